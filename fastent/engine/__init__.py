@@ -1,0 +1,1 @@
+"""Validation, framing, chunks over threads, progress and cancellation."""

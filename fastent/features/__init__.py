@@ -1,0 +1,1 @@
+"""Public feature functions by family, the registry, the feature sets and `extract`."""

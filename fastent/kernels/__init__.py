@@ -1,0 +1,1 @@
+"""Numba kernels, one family a file. They trust their arguments: `engine` validates."""
