@@ -57,15 +57,20 @@ class Workers:
         if self._pool is not None:
             self._pool.shutdown(cancel_futures=True)
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """`function` of each item, in order."""
+    def stop_if_cancelled(self) -> None:
         if self._failures:
             raise CancelledError
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`function` of each item, in order."""
+        results: list[Any] = [None] * len(items)
         threads = min(self.count, len(items))
         if threads <= 1:
-            return [function(item) for item in items]
+            for index, item in enumerate(items):
+                self.stop_if_cancelled()
+                results[index] = function(item)
+            return results
 
-        results: list[Any] = [None] * len(items)
         pending = iter(range(len(items)))
 
         def drain() -> None:
@@ -90,3 +95,7 @@ class Workers:
         if self._failures:
             raise self._failures[0]
         return results
+
+
+# For jobs too short to be worth a thread.
+INLINE = Workers(None)

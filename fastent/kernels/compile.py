@@ -46,7 +46,7 @@ class _Cache(FunctionCache):
         self._cache_file = _CacheFiles(self._cache_path, self._impl.filename_base, _source_stamp())
 
 
-def _decorator(*, reorder: bool, from_python: bool) -> Callable[[Function], Function]:
+def _decorator(*, reorder: bool, inline: bool, from_python: bool) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         dispatcher: Any = numba.jit(
             function,
@@ -54,6 +54,7 @@ def _decorator(*, reorder: bool, from_python: bool) -> Callable[[Function], Func
             nogil=True,
             error_model="numpy",
             fastmath={"contract", "reassoc", "nsz"} if reorder else False,
+            forceinline=inline,
             no_cpython_wrapper=not from_python,
             no_cfunc_wrapper=True,
         )
@@ -70,9 +71,12 @@ def kernel(*, reorder: bool = False) -> Callable[[Function], Function]:
 
     `reorder` lets sums be reassociated, so that they vectorise. Never use it near a tie decision.
     """
-    return _decorator(reorder=reorder, from_python=True)
+    return _decorator(reorder=reorder, inline=False, from_python=True)
 
 
-def helper(*, reorder: bool = False) -> Callable[[Function], Function]:
-    """As `kernel`, for a function that only compiled code calls. It compiles faster."""
-    return _decorator(reorder=reorder, from_python=False)
+def helper(*, reorder: bool = False, inline: bool = False) -> Callable[[Function], Function]:
+    """As `kernel`, for a function that only compiled code calls. It compiles faster.
+
+    Set `inline` on the body of a hot loop.
+    """
+    return _decorator(reorder=reorder, inline=inline, from_python=False)

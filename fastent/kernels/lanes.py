@@ -1,0 +1,190 @@
+"""Eight float64 values as one number, for loops that must vectorise.
+
+`Lanes` support + - * / abs, max and min, with each other and with floats. LLVM maps them to one
+AVX-512 register, two of AVX2 or four of NEON. Indices count elements of a C-contiguous array of
+any shape, and nothing checks them.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 8
+Lanes: TypeAlias = Any
+
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+LANES = _LanesType()
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def primitive(returns: Any, *takes: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make a Numba function of `emit(builder, *arguments)`, which writes LLVM instructions.
+
+    Arguments are converted to `takes`; a number becomes `Lanes` where those are wanted.
+    `types.Array` takes a C-contiguous array and gives a pointer to its data. None stands for
+    `Lanes` if any argument is, and float64 otherwise.
+    """
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def typer(typing_context: Any, *given: Any) -> Any:
+            if any(isinstance(kind, types.Array) and kind.layout != "C" for kind in given):
+                return None
+            either = LANES if LANES in given else types.float64
+            wanted = [kind or either for kind in takes]
+
+            def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+                arguments = zip(values, given, wanted, strict=True)
+                result = emit(builder, *(_convert(context, builder, *each) for each in arguments))
+                return context.get_dummy_value() if returns == types.void else result
+
+            return (returns or either)(*given), generate
+
+        # Numba reads the number of arguments off the signature.
+        return intrinsic(
+            [
+                lambda context, a: typer(context, a),
+                lambda context, a, b: typer(context, a, b),
+                lambda context, a, b, c: typer(context, a, b, c),
+                lambda context, a, b, c, d: typer(context, a, b, c, d),
+            ][len(takes) - 1]
+        )
+
+    return decorate
+
+
+def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    if wanted is types.Array:
+        return context.make_array(given)(context, builder, value).data
+    if wanted == LANES and given != LANES:
+        return broadcast(builder, context.cast(builder, value, given, types.float64), WIDTH)
+    return context.cast(builder, value, given, wanted)
+
+
+def broadcast(builder: Any, value: Any, count: int) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, count), ir.Undefined)
+    zeros = ir.Constant(ir.VectorType(_INT32, count), None)
+    return builder.shuffle_vector(builder.insert_element(empty, value, _INT32(0)), empty, zeros)
+
+
+def address(builder: Any, data: Any, index: Any, vector: Any = _VECTOR) -> Any:
+    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+
+
+def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _math(builder: Any, name: str, *arguments: Any) -> Any:
+    kind = arguments[0].type
+    suffix = f"v{WIDTH}f64" if kind == _VECTOR else "f64"
+    return _call(builder, f"llvm.{name}.{suffix}", kind, *arguments)
+
+
+def _first(builder: Any, count: Any) -> Any:
+    positions = ir.Constant(ir.VectorType(_INT64, WIDTH), list(range(WIDTH)))
+    return builder.icmp_signed("<", positions, broadcast(builder, count, WIDTH))
+
+
+def _overload(functions: list[Any], emit: Callable[..., Any], *, unary: bool = False) -> None:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arguments = zip(values, signature.args, strict=True)
+        return emit(builder, *(_convert(context, builder, *each, LANES) for each in arguments))
+
+    def result(*given: Any) -> Any:
+        return LANES if LANES in given else None
+
+    typer = (lambda a: result(a)) if unary else (lambda a, b: result(a, b))
+    pairs = [(LANES, LANES), (LANES, types.Number), (types.Number, LANES)]
+    for function in functions:
+        type_callable(function)(lambda context: typer)
+        for kinds in [(LANES,)] if unary else pairs:
+            lower_builtin(function, *kinds)(lower)
+
+
+_overload([operator.add, operator.iadd], ir.IRBuilder.fadd)
+_overload([operator.sub, operator.isub], ir.IRBuilder.fsub)
+_overload([operator.mul, operator.imul], ir.IRBuilder.fmul)
+_overload([operator.truediv], ir.IRBuilder.fdiv)
+_overload([max], lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_overload([min], lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_overload([abs], lambda builder, a: _math(builder, "fabs", a), unary=True)
+
+
+@primitive(LANES, LANES)
+def splat(builder: Any, value: Any) -> Any:
+    """`value` in every lane."""
+    return value
+
+
+@primitive(LANES, types.Array, types.int64)
+def load(builder: Any, data: Any, index: Any) -> Any:
+    return builder.load(address(builder, data, index), align=8)
+
+
+@primitive(types.void, types.Array, types.int64, LANES)
+def store(builder: Any, data: Any, index: Any, values: Any) -> None:
+    builder.store(values, address(builder, data, index), align=8)
+
+
+@primitive(LANES, types.Array, types.int64, types.int64)
+def load_first(builder: Any, data: Any, index: Any, count: Any) -> Any:
+    """As `load`, but lanes from `count` on are zero and their memory is not read."""
+    arguments = address(builder, data, index), _INT32(8), _first(builder, count), _VECTOR(None)
+    return _call(builder, f"llvm.masked.load.v{WIDTH}f64.p0", _VECTOR, *arguments)
+
+
+@primitive(LANES, LANES, types.int64)
+def keep_first(builder: Any, values: Any, count: Any) -> Any:
+    """`values` with the lanes from `count` on set to zero."""
+    return builder.select(_first(builder, count), values, _VECTOR(None))
+
+
+@primitive(types.float64, LANES)
+def total(builder: Any, values: Any) -> Any:
+    """The sum of the lanes, added in halves."""
+    count = WIDTH
+    while count > 1:
+        count //= 2
+        halves = [
+            ir.Constant(ir.VectorType(_INT32, count), list(range(start, start + count)))
+            for start in (0, count)
+        ]
+        values = builder.fadd(*(builder.shuffle_vector(values, values, half) for half in halves))
+    return builder.extract_element(values, _INT32(0))
+
+
+@primitive(types.int64, LANES, LANES)
+def at_most(builder: Any, values: Any, bound: Any) -> Any:
+    """Bit k says whether lane k of `values` is at most that of `bound`."""
+    bits = builder.bitcast(builder.fcmp_ordered("<=", values, bound), ir.IntType(WIDTH))
+    return builder.zext(bits, _INT64)
+
+
+@primitive(None, None, None, None)
+def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c of floats or lanes, in one instruction where the processor has it."""
+    return _math(builder, "fmuladd", a, b, c)
+
+
+@primitive(None, None)
+def sqrt(builder: Any, values: Any) -> Any:
+    return _math(builder, "sqrt", values)

@@ -1,0 +1,184 @@
+"""Fractal dimensions, Hjorth parameters and other measures of a waveform's shape.
+
+Frames come with their `levels`, and are scaled by those before any arithmetic.
+"""
+
+import math
+
+import numpy as np
+
+from fastent.kernels.compile import helper, kernel
+from fastent.kernels.lanes import WIDTH, fma, load, load_first, splat, total
+from fastent.kernels.levels import MEAN, NOISE, PEAK, SCALE, accumulate
+
+
+@helper()
+def _turns(x: np.ndarray, flat: float) -> int:
+    """Sign changes among the differences that are larger than `flat`."""
+    turns = flats = 0
+    for i in range(x.size - 2):
+        before, after = x[i + 1] - x[i], x[i + 2] - x[i + 1]
+        turns += (before > 0) != (after > 0)
+        flats += (abs(before) <= flat) | (abs(after) <= flat)
+    if flats == 0:
+        return turns
+    turns = direction = 0
+    for i in range(x.size - 1):
+        sign = np.int64(x[i + 1] - x[i] > flat) - np.int64(x[i + 1] - x[i] < -flat)
+        turns += sign * direction < 0
+        direction = sign | (direction & ((sign & 1) - 1))  # branch-free: keep it on a flat step
+    return turns
+
+
+@kernel()
+def petrosian(frames: np.ndarray, levels: np.ndarray, ties: float) -> np.ndarray:
+    out, size = np.empty(frames.shape[0], np.float64), frames.shape[1]
+    log_size = math.log(size)
+    for row in range(out.size):
+        turns = _turns(frames[row], ties * levels[row, PEAK] / levels[row, SCALE])
+        out[row] = log_size / (log_size + math.log(size / (size + 0.4 * turns)))
+    return out
+
+
+@helper()
+def _slope(xs: np.ndarray, ys: np.ndarray, count: int) -> float:
+    """Of the least-squares line through the first `count` points."""
+    mean = covariance = variance = 0.0
+    for k in range(count):
+        mean += xs[k] / count
+    for k in range(count):
+        covariance += (xs[k] - mean) * (ys[k] - ys[0])
+        variance += (xs[k] - mean) ** 2
+    return covariance / variance
+
+
+@kernel()
+def higuchi(frames: np.ndarray, levels: np.ndarray, kmax: int) -> np.ndarray:
+    """Each step of stride k has the weight of its offset, so one pass serves all k offsets."""
+    rows, size = frames.shape
+    log_lengths, log_inverse = np.empty((rows, kmax), np.float64), np.empty(kmax, np.float64)
+    weights = np.empty(kmax + WIDTH, np.float64)
+    for k in range(1, kmax + 1):
+        log_inverse[k - 1] = -math.log(k)
+        for i in range(k + WIDTH):
+            weights[i] = 1 / (k * ((size - 1 - i % k) // k))
+        steps, turn = size - k, WIDTH % k
+        for row in range(rows):
+            scale, sums, phase = levels[row, SCALE], splat(0.0), 0
+            i, stop = row * size, row * size + steps
+            while i + WIDTH < stop:
+                step = fma(load(frames, i + k), scale, load(frames, i) * -scale)
+                sums = fma(abs(step), load(weights, phase), sums)
+                i, phase = i + WIDTH, phase + turn - (k if phase + turn >= k else 0)
+            step = (
+                load_first(frames, i + k, stop - i) * scale
+                - load_first(frames, i, stop - i) * scale
+            )
+            mean_step = total(fma(abs(step), load(weights, phase), sums))
+            resolved = mean_step > NOISE * levels[row, PEAK]
+            log_lengths[row, k - 1] = math.log(mean_step / (k * k)) if resolved else np.nan
+    out = np.empty(rows, np.float64)
+    for row in range(rows):
+        out[row] = _slope(log_inverse, log_lengths[row], kmax)
+    return out
+
+
+@kernel()
+def hjorth(parts: np.ndarray, channels: int, levels: np.ndarray) -> np.ndarray:
+    """Activity, mobility and complexity as rows. `parts` interleaves `channels` real series."""
+    out, size = np.empty((3, parts.shape[0]), np.float64), parts.shape[1] // channels
+    x = np.empty(size, np.float64)
+    for row in range(parts.shape[0]):
+        scale, signal, first, second = levels[row, SCALE], 0.0, 0.0, 0.0
+        for channel in range(channels):
+            mean = 0.0
+            if channels == 1:
+                for i in range(size):
+                    x[i] = parts[row, i] * scale
+                mean = levels[row, MEAN]
+            else:
+                for i in range(size):
+                    x[i] = parts[row, 2 * i + channel] * scale
+                    mean = accumulate(mean, x[i])
+                mean /= size
+            # Differences add up to that between their ends.
+            first_mean = (x[size - 1] - x[0]) / (size - 1)
+            second_mean = ((x[size - 1] - x[size - 2]) - (x[1] - x[0])) / max(size - 2, 1)
+            for i in range(size - 2):
+                signal = accumulate(signal, (x[i] - mean) ** 2)
+                first = accumulate(first, (x[i + 1] - x[i] - first_mean) ** 2)
+                bend = (x[i + 2] - x[i + 1]) - (x[i + 1] - x[i])
+                second = accumulate(second, (bend - second_mean) ** 2)
+            signal += (x[size - 2] - mean) ** 2 + (x[size - 1] - mean) ** 2
+            first += (x[size - 1] - x[size - 2] - first_mean) ** 2
+        signal, first, second = signal / size, first / (size - 1), second / (size - 2)
+        out[0, row] = signal / scale / scale
+        out[1, row] = math.sqrt(first / signal)
+        resolved = math.sqrt(first) > NOISE * levels[row, PEAK]
+        out[2, row] = math.sqrt(second * signal) / first if resolved else np.nan
+    return out
+
+
+@kernel()
+def katz(frames: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    out, steps = np.empty(frames.shape[0], np.float64), frames.shape[1] - 1
+    log_steps = math.log(steps)
+    for row in range(out.size):
+        scale, start = levels[row, SCALE], frames[row, 0] * levels[row, SCALE]
+        path, farthest = 0.0, 0
+        for i in range(steps):
+            here = frames[row, i + 1] * scale
+            path = accumulate(path, abs(here - frames[row, i] * scale))
+            # Non-negative floats order as their bits do, and an integer maximum vectorises.
+            farthest = max(farthest, np.float64(abs(here - start)).view(np.int64))
+        log_extent = math.log(np.int64(farthest).view(np.float64) * steps / path)
+        out[row] = log_steps / log_extent if abs(log_extent) > NOISE else np.inf
+    return out
+
+
+@kernel()
+def zero_crossings(frames: np.ndarray) -> np.ndarray:
+    out = np.empty(frames.shape[0], np.float64)
+    for row in range(out.size):
+        count = 0
+        for i in range(frames.shape[1] - 1):
+            count += (frames[row, i] < 0) != (frames[row, i + 1] < 0)
+        out[row] = count
+    return out
+
+
+@helper()
+def _fluctuation(walk: np.ndarray, box: int) -> float:
+    """The RMS of `walk` about the least-squares line of each whole box."""
+    middle, boxes, residual = (box - 1) / 2, walk.size // box, 0.0
+    per_step, per_sample, per_moment = 1 / (box - 1), 1 / box, 12 / (box * (box * box - 1.0))
+    for start in range(0, boxes * box, box):
+        # Taking the chord out first keeps the squares from cancelling.
+        origin, rise = walk[start], (walk[start + box - 1] - walk[start]) * per_step
+        level = moment = squares = 0.0
+        for i in range(1, box - 1):
+            height = walk[np.uint64(start + i)] - origin - rise * i
+            level, moment = accumulate(level, height), accumulate(moment, height * (i - middle))
+            squares = accumulate(squares, height * height)
+        residual += squares - level * level * per_sample - moment * moment * per_moment
+    return math.sqrt(max(residual, 0.0) / (boxes * box))
+
+
+@kernel()
+def detrended_fluctuation(frames: np.ndarray, levels: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """Box sizes whose fluctuation is rounding noise are left out of the fit."""
+    out, walk = np.empty(frames.shape[0], np.float64), np.empty(frames.shape[1], np.float64)
+    logs = np.empty((2, boxes.size), np.float64)
+    for row in range(out.size):
+        position = farthest = 0.0
+        for i in range(walk.size):
+            position += frames[row, i] * levels[row, SCALE] - levels[row, MEAN]
+            walk[i], farthest = position, max(farthest, abs(position))
+        count = 0
+        for box in boxes:
+            fluctuation = _fluctuation(walk, box)
+            if fluctuation > NOISE * levels[row, PEAK] + 1e-15 * farthest:
+                logs[0, count], logs[1, count] = math.log(box), math.log(fluctuation)
+                count += 1
+        out[row] = _slope(logs[0], logs[1], count) if count > 1 else np.nan
+    return out
