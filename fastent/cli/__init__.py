@@ -1,0 +1,70 @@
+"""The `fastent` command. Each module parses its options, calls the library and prints.
+
+A command's module imports the library inside its function, so that `--help` is quick.
+"""
+
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from fastent._version import __version__
+from fastent.cli.console import tell
+from fastent.io.report import describe
+
+# Each is a module of this package with a function of the same name.
+COMMANDS = (
+    "features",
+    "extract",
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"fastent {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Entropy, complexity and time-frequency features of signals, and modulation recognition."""
+
+
+def _build() -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in COMMANDS:
+        app.command(name)(getattr(importlib.import_module(f"fastent.cli.{name}"), name))
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A user's mistake is one line, never a traceback."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *where, **more: tell(f"warning: {message}")
+        try:
+            status = _build()(arguments or ["--help"], "fastent", standalone_mode=False)
+            sys.stdout.flush()
+        except typer.TyperException as error:
+            tell(f"error: {error.format_message()}")
+            return 2
+        except BrokenPipeError:  # the reader, such as head, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
+            tell(f"error: {describe(error)}")
+            return 1
+    return status or 0

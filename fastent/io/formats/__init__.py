@@ -1,0 +1,1 @@
+"""One module a file format. Each reader takes a `Request` and returns its recordings."""

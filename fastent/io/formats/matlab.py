@@ -1,0 +1,39 @@
+"""MATLAB files. Up to version 7 they load whole; version 7.3 is HDF5, and streams."""
+
+from collections.abc import Iterator
+
+import h5py
+import numpy as np
+
+from fastent.io.formats.hdf5 import read_hdf5
+from fastent.io.recording import Recording, Request
+from fastent.io.variables import arrange
+
+
+def read_matlab(request: Request) -> list[Recording]:
+    if h5py.is_hdf5(request.path):
+        return read_hdf5(request, matlab=True)
+
+    from scipy.io import loadmat  # slow to import
+
+    contents = loadmat(request.path, appendmat=False)
+    found = (_flatten(name, value) for name, value in contents.items() if name[:2] != "__")
+    return arrange({name: array for pairs in found for name, array in pairs}, request, matlab=True)
+
+
+def _flatten(name: str, value: object) -> Iterator[tuple[str, np.ndarray]]:
+    """The arrays inside structs and cells, named by their paths."""
+    if type(value) is not np.ndarray:  # sparse matrices and objects of MATLAB classes
+        return
+    if value.dtype.names:
+        for index, record in enumerate(value.ravel("F")):
+            stem = name if value.size == 1 else f"{name}/{index}"
+            for field in value.dtype.names:
+                yield from _flatten(f"{stem}/{field}", record[field])
+    elif value.dtype != object:
+        yield name, value
+    elif all(getattr(cell, "shape", 0) == (1,) and cell.dtype.kind == "U" for cell in value.flat):
+        yield name, np.array([cell[0] for cell in value.ravel("F")], str)
+    else:
+        for index, cell in enumerate(value.ravel("F")):
+            yield from _flatten(f"{name}/{index}", cell)

@@ -1,0 +1,76 @@
+"""Finished chunks on disk, from which an interrupted run goes on."""
+
+import json
+import re
+import zipfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from fastent.io.atomic import atomic_write
+from fastent.io.report import Report
+
+_OURS = re.compile(r"\.?[0-9a-f]{32}\.(npz|tmp)")
+
+
+class Part(NamedTuple):
+    """A chunk's power and features, its non-finite values by cause, and its unreadable blocks."""
+
+    numbers: np.ndarray
+    undefined: dict[str, int]
+    failures: dict[int, str]
+
+
+class PartStore:
+    """A hidden folder beside the output, for a `with` block; it goes once the output is whole."""
+
+    def __init__(self, output: Path) -> None:
+        output = output.resolve()
+        self.folder = output.with_name(f".{output.name[:200]}.parts")
+
+    def __enter__(self) -> "PartStore":
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._remove(path for path in self._files() if path.suffix == ".tmp")
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            self._remove(self._files())
+        with suppress(OSError):  # it stays if it holds anything
+            self.folder.rmdir()
+
+    def _files(self) -> list[Path]:
+        return [path for path in self.folder.iterdir() if _OURS.fullmatch(path.name)]
+
+    @staticmethod
+    def _remove(paths: Iterable[Path]) -> None:
+        for path in paths:
+            path.unlink(missing_ok=True)
+
+    def resume(self, names: Sequence[str], report: Report) -> set[str]:
+        """Those of `names` that are finished."""
+        stored = {path.stem for path in self._files() if path.suffix == ".npz"}
+        finished = stored.intersection(names)
+        if finished:
+            report.note("", f"resuming: {len(finished):,} of {len(names):,} chunks are finished")
+        if stored - finished:
+            report.note(
+                "", "inputs or options have changed since the interrupted run; redoing those"
+            )
+        report.flush()
+        return finished
+
+    def save(self, name: str, part: Part) -> None:
+        with atomic_write(self.folder / f"{name}.npz") as file:
+            np.savez(file, numbers=part.numbers, undefined=json.dumps(part.undefined))
+
+    def load(self, name: str) -> Part | None:
+        """A stored part, or None if its checksum shows that it was damaged."""
+        try:
+            with np.load(self.folder / f"{name}.npz") as stored:
+                return Part(stored["numbers"], json.loads(str(stored["undefined"])), {})
+        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
+            return None

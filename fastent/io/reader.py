@@ -1,0 +1,222 @@
+"""Finding files and opening them."""
+
+import importlib
+import math
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from fastent.engine.checks import positive
+from fastent.io import names
+from fastent.io.recording import ReadOptions, Recording, Request
+from fastent.io.report import listing
+
+PathLike = str | os.PathLike[str]
+_DOCUMENT = re.compile(
+    r"(readme|licen[cs]e|sources?|md5sums|sha\d+sums|thumbs)(\..*)?"
+    r"|.*\.(md|rst|json|xml|html?|ya?ml|ini|log|pdf|png|jpe?g|py|m|zip|gz|parquet)",
+    re.I,
+)
+
+
+class File(NamedTuple):
+    """A file to read, with the label that its folder gives it."""
+
+    path: Path
+    label: str | None = None
+
+    @property
+    def source(self) -> str:
+        return os.fsencode(self.path).decode(errors="backslashreplace")
+
+
+def read(
+    path: PathLike,
+    *,
+    key: str | Iterable[str] | None = None,
+    axis: int | None = None,
+    iq_axis: int | None = None,
+    format: str | None = None,
+    rate: float | None = None,
+    decimal: str | None = None,
+    classes: Iterable[str] | None = None,
+    annotations: bool = True,
+) -> list[Recording]:
+    """The recordings in a file, or in all the files under a folder.
+
+    Each channel, column, variable or annotated segment is a `Recording`, with its `name`,
+    `rate`, `labels` and `snr`. Its `samples` have time along the last axis. Binary files stay on
+    disk until then, and ``recording.read(rows, samples)`` reads only a part.
+
+    Parameters
+    ----------
+    key
+        Variables, columns or channels, by name, pattern (``"*_time"``) or position from 0.
+    axis
+        The time axis of the arrays as stored. In a table, 0 makes each column a signal.
+    iq_axis
+        The axis of length two that holds I and Q. With two channels, any value pairs them.
+    format
+        Where the name does not tell: "cu8", "cs8", "cs16", "cf32", "text", "radioml", ...
+    rate
+        Samples a second, in place of what the header or the name gives.
+    decimal
+        "." or ",", for a text table that could have either.
+    classes
+        Names for labels that are stored as numbers from 0, or as one-hot rows.
+    annotations
+        Whether a SigMF recording gives its annotated segments, or all its samples.
+
+    Raises
+    ------
+    ValueError
+        If a file is damaged, or can be read two ways. What was decided without doubt but may
+        surprise, such as leaving out a time column, is a UserWarning.
+
+    Examples
+    --------
+    >>> left, right = read("stereo.wav")  # doctest: +SKIP
+    >>> fastent.extract(left.samples, "radar7", window=2048, rate=left.rate)  # doctest: +SKIP
+    """
+    options = read_options(key, axis, iq_axis, format, rate, decimal, classes, annotations)
+    files, notes = find_files([path], options)
+    recordings = []
+    for file in files:
+        try:
+            found, said = open_file(file, options)
+        except ValueError as error:
+            raise ValueError(f"{file.source}: {error}") from error
+        recordings += found
+        notes += [f"{file.source}: {note}" for note in said]
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return recordings
+
+
+def read_options(
+    key: str | Iterable[str] | None = None,
+    axis: int | None = None,
+    iq_axis: int | None = None,
+    format: str | None = None,
+    rate: float | None = None,
+    decimal: str | None = None,
+    classes: Iterable[str] | None = None,
+    annotations: bool = True,
+) -> ReadOptions:
+    """The arguments of `read`, checked."""
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ','; got {decimal!r}")
+    return ReadOptions(
+        key=_words(key),
+        axis=axis,
+        iq_axis=iq_axis,
+        format=None if format is None else names.check_format(format),
+        rate=None if rate is None else positive("rate", rate),
+        decimal=decimal,
+        classes=_words(classes),
+        annotations=annotations,
+    )
+
+
+def _words(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    items = [] if given is None else [given] if isinstance(given, str | int) else given
+    return tuple(word.strip() for item in items for word in str(item).split(",") if word.strip())
+
+
+def find_files(paths: Iterable[PathLike], options: ReadOptions) -> tuple[list[File], list[str]]:
+    """The named files and those under the named folders, and notes on any that were passed over."""
+    given = [Path(path) for path in paths]
+    several_folders = sum(path.is_dir() for path in given) > 1
+    files: dict[Path, File] = {}
+    notes = []
+    for path in given:
+        found = [File(path)]
+        if path.is_dir():
+            own_label = Path(os.path.abspath(path)).name if several_folders else None
+            found, passed = [], []
+            for inside in _walk(path, frozenset()):
+                parts = inside.parts[len(path.parts) :]
+                if _is_input(inside, options):
+                    found.append(
+                        File(inside, File(Path(parts[0])).source if parts[1:] else own_label)
+                    )
+                elif not _DOCUMENT.fullmatch(inside.name):
+                    passed.append(File(inside).source)
+            if passed:
+                notes.append(f"passed over {listing(passed, 3)}; --format says how to read a file")
+            if not found:
+                raise ValueError("; ".join([f"{path}: no recordings in this folder", *notes[-1:]]))
+        for file in found:  # the two files of a SigMF recording are one input
+            pair = file.path.suffix.lower() == ".sigmf-data" and options.format in (None, "sigmf")
+            suffix = ".SIGMF-META" if file.path.suffix.isupper() else ".sigmf-meta"
+            first = file.path.with_suffix(suffix) if pair else file.path
+            files.setdefault(first, file._replace(path=first))
+    return list(files.values()), notes
+
+
+def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """Visible files in sorted order, following links except those that lead back up."""
+    if (real := folder.resolve()) in above:
+        return
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not entry.name.startswith((".", "~$", "__MACOSX")):
+            path = folder / entry.name
+            yield from _walk(path, above | {real}) if entry.is_dir() else [path]
+
+
+def _is_input(path: Path, options: ReadOptions) -> bool:
+    """With --format, a folder's inputs are its files of that kind or of no known kind."""
+    if _DOCUMENT.fullmatch(path.name):
+        return False
+    told = names.told_format(path)
+    if options.format is None:
+        return told is not None or path.suffix.lower() in names.UNTOLD
+    return told is None or names.READERS.get(told) == names.READERS.get(options.format)
+
+
+def open_file(file: File, options: ReadOptions) -> tuple[list[Recording], list[str]]:
+    """A file's recordings, and its reader's notes. Any fault of the file is a ValueError."""
+    path = file.path
+    if not path.stat().st_size or not path.is_file():
+        raise ValueError("it is empty" if path.is_file() else "it is not a regular file")
+    kind = options.format or names.told_format(path)
+    if kind is None:
+        raise ValueError(
+            "its name does not tell its format; pass --format with cu8, cs8, cs16, cf32, text or "
+            "another extension"
+        )
+    module, function = names.READERS.get(kind, names.RAW_READER)
+    reader = getattr(importlib.import_module(f"fastent.io.formats.{module}"), function)
+    request = Request(path, kind, options)
+    with blame_file(kind):
+        found = [recording for recording in reader(request) if math.prod(recording.shape)]
+        if not found:
+            raise ValueError("it holds no samples")
+        named_rate = None if kind in ("text", "edf", "audio") else names.told_rate(path)
+        recordings = []
+        for recording in found:
+            stated = recording.rate if recording.rate and 0 < recording.rate < math.inf else None
+            rate = options.rate or stated or named_rate
+            recording = replace(recording, source=file.source, rate=rate and float(rate))
+            unlabelled = recording.labels is None and file.label is not None
+            recordings.append(recording.labelled(str(file.label)) if unlabelled else recording)
+    return recordings, list(dict.fromkeys(request.notes))
+
+
+@contextmanager
+def blame_file(kind: str) -> Iterator[None]:
+    """File libraries raise errors of every type for a damaged file; make them one."""
+    try:
+        yield
+    except (MemoryError, ImportError):
+        raise
+    except Exception as error:
+        if type(error) is ValueError or (isinstance(error, OSError) and error.filename):
+            raise
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise ValueError(f"damaged, truncated or not {kind}: {cause:.200}") from error

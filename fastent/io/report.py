@@ -1,0 +1,50 @@
+"""Errors and notes about files, as lines for the user."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_NOTE_LINES = 20
+
+
+def listing(names: Sequence[str], limit: int = 8) -> str:
+    """Names for a message: a few in full, and a count of the rest."""
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(name[:200] for name in names[:limit]) + rest
+
+
+def describe(error: BaseException) -> str:
+    """An error's cause, on one line."""
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | Path) else ""
+        return where + error.strerror
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}".strip()
+    return " ".join(str(error).split())
+
+
+@dataclass
+class Report:
+    """What the user must hear of a run. `tell` gets each line."""
+
+    tell: Callable[[str], object] = lambda line: None
+    failed: set[str] = field(default_factory=set)
+    _notes: dict[str, list[str]] = field(default_factory=dict)
+
+    def fail(self, source: str, cause: str) -> None:
+        """Name a file that could not be read to its end, once."""
+        if source not in self.failed:
+            self.failed.add(source)
+            self.tell(f"error: {source}: {cause.removeprefix(f'{source}: ')}")
+
+    def note(self, source: str, note: str) -> None:
+        self._notes.setdefault(note, []).append(source)
+
+    def flush(self) -> None:
+        """Tell the waiting notes, with one line for all the files that share one."""
+        for note, sources in list(self._notes.items())[:_NOTE_LINES]:
+            self.tell(f"note: {listing(sources, 2)}: {note}" if any(sources) else f"note: {note}")
+        if rest := list(self._notes)[_NOTE_LINES:]:
+            self.tell(f"note: {len(rest):,} more notes, the last of them: {rest[-1]}")
+        self._notes.clear()
