@@ -3,6 +3,7 @@
 A pool lives for one call, so calls from several threads and forks after use are safe.
 """
 
+import itertools
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -33,6 +34,13 @@ def count_threads(n_jobs: int | None) -> int:
     if n_jobs is None:
         return 1
     return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, available_cores() + 1 + int(n_jobs))
+
+
+def spans(size: int, parts: int) -> list[tuple[int, int]]:
+    """`range(size)` in nearly equal parts, none of them empty."""
+    if parts == 1:
+        return [(0, size)]
+    return list(itertools.pairwise(sorted({size * part // parts for part in range(parts + 1)})))
 
 
 class Workers:

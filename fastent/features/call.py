@@ -8,7 +8,7 @@ import numpy as np
 from fastent.engine.framing import time_last
 from fastent.engine.undefined import warn_undefined
 from fastent.features.plan import Plan
-from fastent.features.registry import FEATURES, Values
+from fastent.features.registry import FEATURES, Feature, Options, Values
 from fastent.features.specs import Request
 
 
@@ -30,20 +30,26 @@ def evaluate(name: str, arguments: dict[str, Any]) -> Values:
     return values.item() if frames.ndim == 1 else values.reshape(frames.shape[:-1])
 
 
-def refuse_complex(name: str) -> ValueError:
-    return ValueError(
-        f"{name} is defined for real frames; pass abs(x) or x.real, or use extract, which "
-        "computes it on the magnitude and on the frequency of complex frames"
-    )
-
-
-def one_per_frame(name: str, values: np.ndarray, batch: tuple[int, ...]) -> np.ndarray:
-    try:
-        return np.broadcast_to(values, batch).ravel()
-    except ValueError:
+def checked_options(
+    feature: Feature, parameters: dict[str, Any], is_complex: bool, batch: tuple[int, ...]
+) -> Options:
+    """With each parameter that has a value for each frame laid out as the frames will be."""
+    if is_complex and feature.real_only:
         raise ValueError(
-            f"{name} must be one number or one for each frame, shape {batch}; got {values.shape}"
-        ) from None
+            f"{feature.name} is defined for real frames; pass abs(x) or x.real, or use extract, "
+            "which computes it on the magnitude and on the frequency of complex frames"
+        )
+    options = feature.options(parameters)
+    for name, value in vars(options).items():
+        if isinstance(value, np.ndarray):
+            try:
+                setattr(options, name, np.broadcast_to(value, batch).ravel())
+            except ValueError:
+                raise ValueError(
+                    f"{name} must be one number or one for each frame, shape {batch}; "
+                    f"got {value.shape}"
+                ) from None
+    return options
 
 
 def _plan(
@@ -51,14 +57,8 @@ def _plan(
 ) -> tuple[Plan, bool]:
     """The plan of one feature, and whether that has several values a frame."""
     feature = FEATURES[name]
-    if is_complex and feature.real_only:
-        raise refuse_complex(name)
-    options = feature.options(parameters)
-    for key, value in vars(options).items():
-        if isinstance(value, np.ndarray):
-            setattr(options, key, one_per_frame(key, value, batch))
-    plan = Plan(Request(feature, options), length=length, is_complex=is_complex)
-    return plan, feature.columns is not None
+    request = Request(feature, checked_options(feature, parameters, is_complex, batch))
+    return Plan(request, length=length, is_complex=is_complex), feature.columns is not None
 
 
 _remembered_plan = functools.lru_cache(maxsize=256, typed=True)(_plan)

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from fastent.engine.checks import number, per_frame, positive
 from fastent.engine.frames import Frames, standardized
-from fastent.engine.threads import Workers
+from fastent.engine.threads import Workers, spans
 from fastent.features.call import evaluate
-from fastent.features.matching import TEMPLATE_CHECKS, shortest_for_templates, spans
+from fastent.features.matching import TEMPLATE_CHECKS, shortest_for_templates
 from fastent.features.registry import Options, Values, feature
 from fastent.kernels import fuzzy, fuzzy_series
 from fastent.kernels.elementary import LN2

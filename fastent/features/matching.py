@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from fastent.engine.checks import integer, number, per_frame
 from fastent.engine.frames import Frames, shared
-from fastent.engine.threads import Workers
+from fastent.engine.threads import Workers, spans
 from fastent.features.call import evaluate
 from fastent.features.registry import Options, Values, feature
 from fastent.kernels import boxes, matches
@@ -22,11 +22,6 @@ _SPLIT_FROM = 30_000
 
 def shortest_for_templates(options: Options, is_complex: bool) -> int:
     return options.m * options.delay + 2
-
-
-def spans(size: int, parts: int) -> list[tuple[int, int]]:
-    """`range(size)` in nearly equal parts, none of them empty."""
-    return list(itertools.pairwise(sorted({size * part // parts for part in range(parts + 1)})))
 
 
 def _sort_in_parts(x: np.ndarray, workers: Workers, parts: int) -> tuple[np.ndarray, np.ndarray]:

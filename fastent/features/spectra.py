@@ -17,7 +17,8 @@ BAND_CHECKS = {"band": ascending(number(), 2), "rate": positive}
 _WELCH_SEGMENT = 256
 
 
-def _transform(rows: np.ndarray) -> np.ndarray:
+def transform(rows: np.ndarray) -> np.ndarray:
+    """The FFT of each row; one-sided if they are real."""
     if rows.dtype.kind == "c":
         return spectra.complex_spectra(rows, True)
     return spectra.real_spectra(rows)
@@ -26,7 +27,7 @@ def _transform(rows: np.ndarray) -> np.ndarray:
 @shared
 def spectrum(frames: Frames) -> np.ndarray:
     """The FFT of the standardised frames: N // 2 + 1 bins if they are real, and N if complex."""
-    return _transform(standardized(frames))
+    return transform(standardized(frames))
 
 
 @shared
@@ -91,7 +92,7 @@ def _welch(frames: Frames, segment: int) -> np.ndarray:
     pieces = spectra.tapered(
         standardized(frames), hann, segment - segment // 2, not frames.is_complex
     )
-    powers = spectra.periodograms(_transform(pieces), segment, not frames.is_complex)
+    powers = spectra.periodograms(transform(pieces), segment, not frames.is_complex)
     return powers.reshape(len(frames.samples), -1, powers.shape[1]).sum(axis=1)
 
 

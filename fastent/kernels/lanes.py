@@ -145,6 +145,14 @@ def store(builder: Any, data: Any, index: Any, values: Any) -> None:
     builder.store(values, address(builder, data, index), align=8)
 
 
+@primitive(types.void, types.Array, types.int64, LANES, LANES)
+def store_complex(builder: Any, data: Any, index: Any, real: Any, imag: Any) -> None:
+    """Store lanes of real and imaginary parts in a complex array."""
+    turns = [lane + part * WIDTH for lane in range(WIDTH) for part in (0, 1)]
+    pairs = builder.shuffle_vector(real, imag, ir.VectorType(_INT32, 2 * WIDTH)(turns))
+    builder.store(pairs, address(builder, data, index, pairs.type), align=8)
+
+
 @primitive(LANES, types.Array, types.int64, types.int64)
 def load_first(builder: Any, data: Any, index: Any, count: Any) -> Any:
     """As `load`, but lanes from `count` on are zero and their memory is not read."""

@@ -8,6 +8,8 @@ from fastent.kernels import fft
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.entropies import add_span, shannon
 
+_LONGEST_IN_FOURS = 4096
+
 
 @kernel()
 def real_spectra(frames: np.ndarray) -> np.ndarray:
@@ -16,14 +18,47 @@ def real_spectra(frames: np.ndarray) -> np.ndarray:
     return out
 
 
+@helper()
+def _either_way(rows: np.ndarray, out: np.ndarray, forward: bool) -> None:
+    if forward:
+        fft.forward(rows, out)
+    else:
+        fft.backward(rows, out)
+
+
 @kernel()
 def complex_spectra(frames: np.ndarray, forward: bool) -> np.ndarray:
-    """Unscaled in both directions."""
-    out = np.empty(frames.shape, np.complex128)
-    if forward:
-        fft.forward(frames, out)
-    else:
-        fft.backward(frames, out)
+    """Unscaled in both directions.
+
+    The FFT takes rows four at a time and rounds those left over differently. So that no row
+    depends on its batch, short frames are padded to fours and long ones go alone.
+    """
+    count, size = frames.shape
+    if size > _LONGEST_IN_FOURS:
+        out = np.empty((count, size), np.complex128)
+        for row in range(count):
+            _either_way(frames[row : row + 1], out[row : row + 1], forward)
+        return out
+    out, whole = np.empty(((count + 3) // 4 * 4, size), np.complex128), count // 4 * 4
+    if whole:
+        _either_way(frames[:whole], out[:whole], forward)
+    if whole < count:
+        for row in range(whole, whole + 4):
+            for i in range(size):
+                out[row, i] = frames[min(row, count - 1), i]
+        _either_way(out[whole:], out[whole:], forward)
+    return out[:count]
+
+
+@helper()
+def resample_real(rows: np.ndarray, size: int) -> np.ndarray:
+    """Rows with nothing near their Nyquist frequency, at a larger `size`."""
+    spectra = np.zeros((rows.shape[0], size // 2 + 1), np.complex128)
+    narrow, out = real_spectra(rows), np.empty((rows.shape[0], size), np.float64)
+    for row in range(rows.shape[0]):
+        for k in range(narrow.shape[1] - 1):
+            spectra[row, k] = narrow[row, k] * (1 / rows.shape[1])
+    fft.backward_real(spectra, out)
     return out
 
 

@@ -182,3 +182,16 @@ def detrended_fluctuation(frames: np.ndarray, levels: np.ndarray, boxes: np.ndar
                 count += 1
         out[row] = _slope(logs[0], logs[1], count) if count > 1 else np.nan
     return out
+
+
+@kernel()
+def moving_means(frames: np.ndarray, width: int, step: int, count: int) -> np.ndarray:
+    """The means of `count` stretches of `width` samples that start `step` apart."""
+    out = np.empty((frames.shape[0], count), np.float64)
+    for row in range(frames.shape[0]):
+        for i in range(count):
+            running = 0.0
+            for k in range(width):
+                running += frames[row, np.uint64(i * step + k)]
+            out[row, i] = running / width
+    return out
