@@ -1,3 +1,4 @@
+from . import dask as dask
 from . import simulate as simulate
 from ._version import __version__ as __version__
 from .engine.errors import UndefinedFeatureWarning as UndefinedFeatureWarning
@@ -47,6 +48,7 @@ from .features.weights import energy_entropy as energy_entropy
 from .features.weights import renyi_entropy as renyi_entropy
 from .io.reader import read as read
 from .io.recording import Recording as Recording
+from .learn.bursts import find_bursts as find_bursts
 from .learn.classifiers import make_classifier as make_classifier
 from .learn.evaluation import evaluate as evaluate
 from .learn.model_files import ModelRefitWarning as ModelRefitWarning

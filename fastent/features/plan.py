@@ -20,7 +20,7 @@ from fastent.kernels.levels import NOISE, SD, all_finite
 MAX_TABLE_VALUES = 2**32
 # A chunk is large enough to hide Python's share of the work, and small enough to stay in cache
 # and to notice Ctrl-C.
-_CHUNK_SAMPLES = 2**17
+_CHUNK_SAMPLES = 2**16
 _CHUNK_SECONDS = 0.05
 # Starting threads costs more than they save on a shorter job.
 _INLINE_SECONDS = 0.001

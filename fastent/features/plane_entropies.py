@@ -75,7 +75,7 @@ def _wigner_size(grid: grids.WignerGrid, order: float) -> int:
     """Frequencies enough for the sums. An odd power of a column has `order` times its lags."""
     if order % 2 != 1 or order == 1:
         return grid.size
-    smooth = (k << shift for k in (8, 9, 10, 12, 15) for shift in range(9))
+    smooth = (k << shift for k in (8, 9, 10, 12, 25, 27) for shift in range(9))
     return min([grid.size, *(size for size in smooth if size > order * grid.half_lag)])
 
 

@@ -107,8 +107,15 @@ def _hjorth(frames: Frames) -> np.ndarray:
     return waveform.hjorth(frames.samples.view(np.float64), 1 + frames.is_complex, frames.levels)
 
 
+def _activity(frames: Frames, options: Options) -> np.ndarray:
+    if frames.is_complex:  # whose level includes the mean
+        return _hjorth(frames)[0]
+    with np.errstate(over="ignore"):
+        return frames.sd_times(1.0) ** 2
+
+
 @feature(
-    lambda frames, o: _hjorth(frames)[0],
+    _activity,
     min_length=samples(2),
     constant=0.0,
     undefined="a variance beyond the range of float64",

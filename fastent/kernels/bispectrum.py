@@ -60,11 +60,17 @@ def bispectrum_entropies(parts: np.ndarray, channels: int, taper: np.ndarray) ->
     kept = size if channels == 2 else size // 2 + 1
     # Padding at the ends instead of the middle only shifts the phase.
     lagged, turned = np.zeros((lags, size), np.complex128), np.zeros((kept, size), np.complex128)
-    half, whole = np.empty((lags, size), np.complex128), np.empty((kept, size), np.complex128)
-    magnitudes = np.empty(size, np.float64)
+    half, whole = np.empty((lags, kept), np.complex128), np.empty((kept, size), np.complex128)
+    magnitudes, real_lagged = np.empty(size, np.float64), np.empty((lags, size), np.float64)
     for row in range(out.size):
         _correlations(parts[row], channels, taper, lagged)
-        fft.forward(lagged, half)
+        if channels == 2:
+            fft.forward(lagged, half)
+        else:
+            for a in range(lags):
+                for b in range(size):
+                    real_lagged[a, b] = lagged[a, b].real
+            fft.forward_real(real_lagged, half)
         for k in range(kept):
             for a in range(lags):
                 turned[k, a] = half[a, k]

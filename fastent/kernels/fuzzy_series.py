@@ -25,9 +25,9 @@ from fastent.kernels.lanes import WIDTH, fma, keep_first, load, splat, store, to
 from fastent.kernels.sorting import sort
 
 # Similarities and series terms below exp(-_CUTOFF) are dropped.
-_CUTOFF = 32.0
+_CUTOFF = 28.0
 # The error is about exp(-_CUTOFF) a pair, so the mean similarity must stay well above that.
-_LEAST_MEAN_SIMILARITY = 3e-4
+_LEAST_MEAN_SIMILARITY = 1e-3
 # A slab's width, in reaches, and the most reaches that the coordinates may span.
 _SLAB, _MOST_REACHES = 4, 2**14
 _LEAF_BITS = 4

@@ -104,6 +104,10 @@ def _first(builder: Any, count: Any) -> Any:
     return builder.icmp_signed("<", positions, broadcast(builder, count, WIDTH))
 
 
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
 def _overload(functions: list[Any], emit: Callable[..., Any], *, unary: bool = False) -> None:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         arguments = zip(values, signature.args, strict=True)
@@ -124,7 +128,7 @@ _overload([operator.add, operator.iadd], ir.IRBuilder.fadd)
 _overload([operator.sub, operator.isub], ir.IRBuilder.fsub)
 _overload([operator.mul, operator.imul], ir.IRBuilder.fmul)
 _overload([operator.truediv], ir.IRBuilder.fdiv)
-_overload([max], lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_overload([max], _larger)
 _overload([min], lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 _overload([abs], lambda builder, a: _math(builder, "fabs", a), unary=True)
 
@@ -156,8 +160,16 @@ def store_complex(builder: Any, data: Any, index: Any, real: Any, imag: Any) -> 
 @primitive(LANES, types.Array, types.int64, types.int64)
 def load_first(builder: Any, data: Any, index: Any, count: Any) -> Any:
     """As `load`, but lanes from `count` on are zero and their memory is not read."""
-    arguments = address(builder, data, index), _INT32(8), _first(builder, count), _VECTOR(None)
-    return _call(builder, f"llvm.masked.load.v{WIDTH}f64.p0", _VECTOR, *arguments)
+    pointer, result = address(builder, data, index), cgutils.alloca_once(builder, _VECTOR)
+    # A masked load is slower than a branch, and on Arm far slower.
+    with builder.if_else(builder.icmp_signed(">=", count, _INT64(WIDTH)), True) as (whole, part):
+        with whole:
+            builder.store(builder.load(pointer, align=8), result)
+        with part:
+            arguments = pointer, _INT32(8), _first(builder, count), _VECTOR(None)
+            masked = _call(builder, f"llvm.masked.load.v{WIDTH}f64.p0", _VECTOR, *arguments)
+            builder.store(masked, result)
+    return builder.load(result)
 
 
 @primitive(LANES, LANES, types.int64)
@@ -166,18 +178,24 @@ def keep_first(builder: Any, values: Any, count: Any) -> Any:
     return builder.select(_first(builder, count), values, _VECTOR(None))
 
 
-@primitive(types.float64, LANES)
-def total(builder: Any, values: Any) -> Any:
-    """The sum of the lanes, added in halves."""
+def _fold(builder: Any, values: Any, combine: Callable[..., Any]) -> Any:
+    """Combine the halves of the lanes until one is left."""
     count = WIDTH
     while count > 1:
         count //= 2
-        halves = [
-            ir.Constant(ir.VectorType(_INT32, count), list(range(start, start + count)))
-            for start in (0, count)
-        ]
-        values = builder.fadd(*(builder.shuffle_vector(values, values, half) for half in halves))
+        halves = [ir.VectorType(_INT32, count)(list(range(k, k + count))) for k in (0, count)]
+        values = combine(builder, *(builder.shuffle_vector(values, values, h) for h in halves))
     return builder.extract_element(values, _INT32(0))
+
+
+@primitive(types.float64, LANES)
+def total(builder: Any, values: Any) -> Any:
+    return _fold(builder, values, ir.IRBuilder.fadd)
+
+
+@primitive(types.float64, LANES)
+def largest(builder: Any, values: Any) -> Any:
+    return _fold(builder, values, _larger)
 
 
 @primitive(types.int64, LANES, LANES)

@@ -1,6 +1,6 @@
 """The level of each frame, and the frames derived from it: standardised, magnitude, frequency.
 
-A frame is measured after an exact scaling by a power of two, so that no gain overflows a square.
+A frame of extreme gain is measured after an exact scaling by a power of two.
 """
 
 import math
@@ -8,14 +8,16 @@ import math
 import numpy as np
 
 from fastent.kernels.compile import helper, kernel
+from fastent.kernels.lanes import WIDTH, fma, keep_first, largest, load, load_first, splat, total
 
 # Columns of a `levels` array. PEAK, MEAN and SD are those of the frame times SCALE.
-# A constant frame has SD 0 and its magnitude as MEAN. A non-finite sample makes SD NaN.
+# A constant frame has SD 0 and its level as MEAN. A non-finite sample makes SD NaN.
 SCALE, PEAK, MEAN, SD = range(4)
 # Differences below this share of the peak are rounding noise.
 NOISE = 1e-12
 _HALF_TURN_SLACK = 1e-9
-_SIGN_OFF = 2**63 - 1
+# Products of four samples stay far from overflow and underflow within this power of two.
+_SAFE_EXPONENT = 100
 
 
 @helper(reorder=True, inline=True)
@@ -25,44 +27,52 @@ def accumulate(total: float, term: float) -> float:
 
 
 @helper(inline=True)
-def measure(x: np.ndarray, channels: int) -> tuple[float, float, float, float]:
-    """SCALE, PEAK, MEAN and SD of a real frame, or of the interleaved parts of a complex one.
-
-    A complex frame (`channels` = 2) keeps its mean: MEAN is 0 and SD is the RMS.
-    """
-    largest = 0
-    for i in range(x.size):  # as integers, NaN and inf are the largest floats
-        largest = max(largest, np.float64(x[i]).view(np.int64) & _SIGN_OFF)
-    exponent = largest >> 52
-    if exponent == 2047:
-        return 1.0, np.nan, np.nan, np.nan
-    scale = np.int64(max(2045 - exponent, 1) << 52).view(np.float64)
-    peak = np.int64(largest).view(np.float64) * scale
-    same = channels
-    while same < x.size and x[same] == x[same - channels]:
-        same += 1
-    if same >= x.size:
-        return scale, peak, math.hypot(x[0] * scale, x[channels - 1] * scale * (channels - 1)), 0.0
-    mean = squares = 0.0
-    if channels == 1:
-        for i in range(x.size):
-            mean = accumulate(mean, x[i] * scale)
-        mean /= x.size
-    for i in range(x.size):
-        deviation = x[i] * scale - mean
-        squares = accumulate(squares, deviation * deviation)
-    return scale, peak, mean, math.sqrt(squares * channels / x.size)
+def _sums(frames: np.ndarray, row: int, scale: float, origin: float) -> tuple[float, float, float]:
+    """Of a row times `scale`: its peak, and the sums of its offsets from `origin` and their squares."""
+    i, stop = row * frames.shape[1], (row + 1) * frames.shape[1]
+    peaks = offsets = squares = splat(0.0)
+    while i + 2 * WIDTH <= stop:
+        a, b = load(frames, i) * scale, load(frames, i + WIDTH) * scale
+        peaks, a, b = max(peaks, max(abs(a), abs(b))), a - origin, b - origin
+        offsets, squares, i = offsets + (a + b), squares + fma(a, a, b * b), i + 2 * WIDTH
+    while i < stop:
+        a = load_first(frames, i, stop - i) * scale
+        peaks, a = max(peaks, abs(a)), keep_first(a - origin, stop - i)
+        offsets, squares, i = offsets + a, fma(a, a, squares), i + WIDTH
+    return largest(peaks), total(offsets), total(squares)
 
 
 @kernel()
 def survey(frames: np.ndarray, channels: int, levels: np.ndarray) -> int:
-    """Fill `levels`, and count the frames that are constant or not finite."""
-    unusable = 0
+    """Fill `levels`, and count the frames that are constant or not finite.
+
+    Complex frames (`channels` = 2) come with their parts interleaved. They keep their mean, so
+    MEAN is 0 and SD is the RMS.
+    """
+    unusable, size = 0, frames.shape[1]
     for row in range(frames.shape[0]):
-        measured = measure(frames[row], channels)
-        for column in range(4):
-            levels[row, column] = measured[column]
-        unusable += not measured[SD] > 0
+        # One pass is enough unless the gain is extreme or the first sample is an outlier.
+        scale, mean = 1.0, frames[row, 0] if channels == 1 else 0.0
+        spread = 0.0
+        for _ in range(3):
+            peak, offsets, squares = _sums(frames, row, scale, mean)
+            if 0 < peak < 2.0**-_SAFE_EXPONENT or 2.0**_SAFE_EXPONENT < peak < np.inf:
+                scale = math.ldexp(1.0, min(-math.frexp(peak)[1], 1000))
+                mean *= scale
+                continue
+            shift = offsets / size if channels == 1 else 0.0
+            mean, spread = mean + shift, squares - offsets * shift
+            if not squares > 16 * spread:
+                break
+        sd = math.sqrt(spread * channels / size) if squares < np.inf else np.nan
+        if channels == 2 and sd > 0:
+            same = 2
+            while same < size and frames[row, same] == frames[row, same - 2]:
+                same += 1
+            mean, sd = (sd, 0.0) if same == size else (0.0, sd)
+        levels[row, SCALE], levels[row, PEAK] = scale, peak
+        levels[row, MEAN], levels[row, SD] = mean, sd
+        unusable += not sd > 0
     return unusable
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.elementary import exp2, log2
-from fastent.kernels.lanes import WIDTH, fma, load_first, splat, total
+from fastent.kernels.lanes import WIDTH, fma, largest, load_first, splat, total
 
 _TOTAL, _POWERS, _PEAK = range(3)
 
@@ -44,10 +44,10 @@ def add_cells(sums: np.ndarray, cells: np.ndarray, times: float, order: float) -
             values = abs(load_first(cells, i, size - i))
             weights, powers = weights + values, fma(values, log2(values), powers)
     else:
-        largest, signed = 0, order % 2 == 1
-        for value in cells:
-            largest = max(largest, np.float64(abs(value)).view(np.int64))
-        peak = np.int64(largest).view(np.float64)
+        peaks, signed = splat(0.0), order % 2 == 1
+        for i in range(0, size, WIDTH):
+            peaks = max(peaks, abs(load_first(cells, i, size - i)))
+        peak = largest(peaks)
         scale = 1 / max(peak, 1e-300)
         for i in range(0, size, WIDTH):
             values = load_first(cells, i, size - i)

@@ -19,23 +19,28 @@ def sweep(
 ) -> np.ndarray:
     """Each frame's Rényi sums over the windows in `span`, which start `step` apart.
 
-    If `planes` is not empty, it gets those windows instead, as (frames, time, frequency).
+    If `planes` is not empty, it gets those windows too, as (frames, time, frequency).
     """
-    sums, size = new_sums(signals.shape[0]), window.size
-    batch = min(max(4, 2048 // size // 4 * 4), span[1] - span[0])
-    rows, scratch = np.empty((batch, size), np.complex128), np.empty((batch, size), np.float64)
-    for frame in range(signals.shape[0]):
-        for first in range(span[0], span[1], batch):
-            count = min(batch, span[1] - first)
-            for row in range(count):
-                for i in range(size):
-                    value = signals[frame, np.uint64((first + row) * step + i)]
-                    rows[row, i] = complex(value.real * window[i], value.imag * window[i])
-            fft.forward(rows[:count], rows[:count])
-            cells = planes[frame, first - span[0] :] if planes.size else scratch
-            for row in range(count):
-                for k in range(size):
-                    cells[row, k] = power(rows[row, k])
-            if not planes.size:
-                add_cells(sums[frame], cells[:count].reshape(-1), 1.0, order)
+    sums, size, windows = new_sums(signals.shape[0]), window.size, span[1] - span[0]
+    # Always a multiple of four rows, so that the FFT rounds alike wherever a frame falls.
+    batch = min(max(2048 // size, 1), signals.shape[0] * windows + 3) // 4 * 4 or 4
+    rows, cells = np.zeros((batch, size), np.complex128), np.empty(size, np.float64)
+    spectra = np.empty((batch, size), np.complex128)
+    for first in range(0, signals.shape[0] * windows, batch):
+        count = min(batch, signals.shape[0] * windows - first)
+        frame, time = divmod(first, windows)
+        for row in range(count):
+            for i in range(size):
+                value = signals[frame, np.uint64((span[0] + time) * step + i)]
+                rows[row, i] = complex(value.real * window[i], value.imag * window[i])
+            frame, time = (frame + 1, 0) if time + 1 == windows else (frame, time + 1)
+        fft.forward(rows, spectra)
+        frame, time = divmod(first, windows)
+        for row in range(count):
+            for k in range(size):
+                cells[k] = power(spectra[row, k])
+            for k in range(size if planes.size else 0):
+                planes[frame, time, k] = cells[k]
+            add_cells(sums[frame], cells, 1.0, order)
+            frame, time = (frame + 1, 0) if time + 1 == windows else (frame, time + 1)
     return sums

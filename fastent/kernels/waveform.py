@@ -7,36 +7,57 @@ import math
 
 import numpy as np
 
+from fastent.kernels.bits import low_bits, popcount
 from fastent.kernels.compile import helper, kernel
-from fastent.kernels.lanes import WIDTH, fma, load, load_first, splat, total
+from fastent.kernels.elementary import log2
+from fastent.kernels.lanes import (
+    WIDTH,
+    at_most,
+    fma,
+    keep_first,
+    largest,
+    load,
+    load_first,
+    splat,
+    total,
+)
 from fastent.kernels.levels import MEAN, NOISE, PEAK, SCALE, accumulate
 
+_STEPS_PER_WORD = 56
 
-@helper()
-def _turns(x: np.ndarray, flat: float) -> int:
-    """Sign changes among the differences that are larger than `flat`."""
-    turns = flats = 0
-    for i in range(x.size - 2):
-        before, after = x[i + 1] - x[i], x[i + 2] - x[i + 1]
-        turns += (before > 0) != (after > 0)
-        flats += (abs(before) <= flat) | (abs(after) <= flat)
-    if flats == 0:
-        return turns
-    turns = direction = 0
-    for i in range(x.size - 1):
-        sign = np.int64(x[i + 1] - x[i] > flat) - np.int64(x[i + 1] - x[i] < -flat)
-        turns += sign * direction < 0
-        direction = sign | (direction & ((sign & 1) - 1))  # branch-free: keep it on a flat step
+
+@helper(inline=True)
+def _turns(frames: np.ndarray, row: int, flat: float) -> int:
+    """Sign changes among the differences that are larger than `flat`, 56 differences at a time.
+
+    Each difference is a bit. Adding the bits of the flat ones carries a direction across them.
+    """
+    i, stop = row * frames.shape[1], (row + 1) * frames.shape[1] - 1
+    turns = rose = fell = 0
+    while i < stop:
+        rises = falls = 0
+        for k in range(0, _STEPS_PER_WORD, WIDTH):
+            steps = load_first(frames, i + k + 1, stop - i - k) - load_first(
+                frames, i + k, stop - i - k
+            )
+            rises |= (at_most(steps, flat) ^ 255) << k
+            falls |= (at_most(-flat, steps) ^ 255) << k
+        flats = low_bits(~(rises | falls), _STEPS_PER_WORD)
+        after_rise, after_fall = (rises << 1 | rose) + flats, (falls << 1 | fell) + flats
+        turns += popcount(after_rise & falls) + popcount(after_fall & rises)
+        rose, fell = after_rise >> _STEPS_PER_WORD, after_fall >> _STEPS_PER_WORD
+        i += _STEPS_PER_WORD
     return turns
 
 
 @kernel()
 def petrosian(frames: np.ndarray, levels: np.ndarray, ties: float) -> np.ndarray:
     out, size = np.empty(frames.shape[0], np.float64), frames.shape[1]
-    log_size = math.log(size)
     for row in range(out.size):
-        turns = _turns(frames[row], ties * levels[row, PEAK] / levels[row, SCALE])
-        out[row] = log_size / (log_size + math.log(size / (size + 0.4 * turns)))
+        out[row] = _turns(frames, row, ties * levels[row, PEAK] / levels[row, SCALE])
+    log_size = math.log2(size)
+    for row in range(out.size):
+        out[row] = log_size / (log_size - log2(1 + 0.4 * out[row] / size))
     return out
 
 
@@ -125,13 +146,12 @@ def katz(frames: np.ndarray, levels: np.ndarray) -> np.ndarray:
     log_steps = math.log(steps)
     for row in range(out.size):
         scale, start = levels[row, SCALE], frames[row, 0] * levels[row, SCALE]
-        path, farthest = 0.0, 0
-        for i in range(steps):
-            here = frames[row, i + 1] * scale
-            path = accumulate(path, abs(here - frames[row, i] * scale))
-            # Non-negative floats order as their bits do, and an integer maximum vectorises.
-            farthest = max(farthest, np.float64(abs(here - start)).view(np.int64))
-        log_extent = math.log(np.int64(farthest).view(np.float64) * steps / path)
+        path, farthest, stop = splat(0.0), splat(0.0), row * (steps + 1) + steps
+        for i in range(stop - steps, stop, WIDTH):
+            here = load_first(frames, i + 1, stop - i) * scale
+            path += abs(here - load_first(frames, i, stop - i) * scale)
+            farthest = max(farthest, keep_first(abs(here - start), stop - i))
+        log_extent = math.log(largest(farthest) * steps / total(path))
         out[row] = log_steps / log_extent if abs(log_extent) > NOISE else np.inf
     return out
 
@@ -140,9 +160,10 @@ def katz(frames: np.ndarray, levels: np.ndarray) -> np.ndarray:
 def zero_crossings(frames: np.ndarray) -> np.ndarray:
     out = np.empty(frames.shape[0], np.float64)
     for row in range(out.size):
-        count = 0
-        for i in range(frames.shape[1] - 1):
-            count += (frames[row, i] < 0) != (frames[row, i + 1] < 0)
+        count, stop = 0, (row + 1) * frames.shape[1] - 1
+        for i in range(row * frames.shape[1], stop, WIDTH):
+            before, after = load_first(frames, i, stop - i), load_first(frames, i + 1, stop - i)
+            count += popcount(at_most(0.0, before) ^ at_most(0.0, after))
         out[row] = count
     return out
 
