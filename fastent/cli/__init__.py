@@ -18,8 +18,16 @@ from fastent.io.report import describe
 
 # Each is a module of this package with a function of the same name.
 COMMANDS = (
+    "demo",
     "features",
     "extract",
+    "plot",
+    "simulate",
+    "train",
+    "predict",
+    "evaluate",
+    "select",
+    "tune",
 )
 
 

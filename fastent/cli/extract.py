@@ -43,6 +43,7 @@ def extract(
     from fastent.features.specs import parse_features
     from fastent.io.atomic import check_output
     from fastent.io.bulk import Extraction
+    from fastent.io.inputs import Mapper
     from fastent.io.parts import PartStore
     from fastent.io.tables import check_table_path, is_feature_table, write_table
 
@@ -58,7 +59,7 @@ def extract(
         return bool(same) and is_feature_table(path)
 
     with ExitStack() as stack:
-        mapper = map
+        mapper: Mapper = map
         if scheduler is not None:
             from fastent.dask import cluster_mapper
 
@@ -82,7 +83,7 @@ def extract(
             output,
             features=extraction.names,
             metadata={"parameters": extraction.parameters, "options": vars(inputs)},
-            scratch=store and store.folder,
+            scratch=store.folder if store else None,
         )
     if output is not None:
         console.tell(f"wrote {extraction.rows_done:,} rows to {output}")

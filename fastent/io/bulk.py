@@ -171,7 +171,7 @@ def _plan_for(specs: tuple[str, ...], frames: Frames) -> Plan:
 
 
 def compute_part(chunk: list[Frames], specs: tuple[str, ...], n_jobs: int | None) -> Part:
-    """Read a chunk and compute its rows. Frames of one kind run as one batch, whatever their file."""
+    """Read a chunk and compute its rows. Frames of one kind, from any file, run together."""
     edges = np.cumsum([0, *map(len, chunk)])
     failures = {}
     batches: dict[tuple[Plan, np.dtype], dict[int, np.ndarray]] = defaultdict(dict)

@@ -143,8 +143,12 @@ def survey(
     report: Report | None = None,
     mapper: Mapper = map,
     exclude: Callable[[Path], bool] = lambda path: False,
+    any_length: bool = False,
 ) -> Inputs:
-    """Open the files and the folders' files. Those that cannot be read go to `report`."""
+    """Open the files and the folders' files. Those that cannot be read go to `report`.
+
+    `any_length` is for callers that will not read a whole signal as one frame.
+    """
     options, report = options or ReadOptions(), report or Report()
     if window is None and hop is not None:
         raise ValueError("--hop is the step between windows, so it needs --window")
@@ -166,7 +170,11 @@ def survey(
         recordings, notes = outline
         for note in notes:
             report.note(file.source, note)
-        inputs.signals += _cut(recordings, window, hop, report)
+        longest = max(recording.length for recording in recordings)
+        if window is None and longest > MAX_FRAME_SAMPLES and not any_length:
+            report.fail(file.source, f"{longest:,} samples are too many for a frame; pass --window")
+        else:
+            inputs.signals += _cut(recordings, window, hop, report)
     report.flush()
     return inputs
 
@@ -175,10 +183,6 @@ def _cut(
     recordings: list[Recording], window: int | None, hop: int | None, report: Report
 ) -> list[Frames]:
     source, longest = recordings[0].source, max(one.length for one in recordings)
-    if window is None and longest > MAX_FRAME_SAMPLES:
-        cause = f"{longest:,} samples are too many for one frame; cut it with --window"
-        report.fail(source, cause)
-        return []
     if window is not None and longest < window:
         hint = "; is --axis right?" if recordings[0].row_count > window else ""
         report.fail(source, f"it has {longest:,} samples, fewer than --window {window}{hint}")
@@ -244,7 +248,8 @@ class _OpenFiles:
 _open_files = _OpenFiles()
 
 
-class _Fetch(NamedTuple):
+@dataclass(frozen=True)
+class _Fetch:
     """A recording's samples by its place in a file, in a form that can be pickled."""
 
     version: Version

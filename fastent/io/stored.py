@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Literal, Protocol
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from fastent.io.recording import Array, Region
 _READ_BYTES = 2**23
 # Reading across a gap this small is cheaper than another read.
 _GAP_BYTES = 2**16
+
+
+class Openable(Protocol):
+    def open(self, mode: Literal["rb"], /) -> AbstractContextManager[IO[bytes]]: ...
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def whole(array: Array) -> np.ndarray:
 
 
 def stored_array(
-    open_file: Callable[[], AbstractContextManager[IO[bytes]]],
+    source: Openable,
     offset: int,
     shape: tuple[int, ...],
     dtype: np.dtype,
@@ -53,14 +57,14 @@ def stored_array(
         block = np.empty([part.stop - part.start for part in region], dtype)
         first = sum(part.start * stride for part, stride in zip(region, strides, strict=True))
         if block.size:
-            with open_file() as file:
+            with source.open("rb") as file:
                 _fill(block, file, offset + first, strides)
         return block
 
     return LazyArray(shape, dtype, fetch)
 
 
-def _fill(block: np.ndarray, file: Any, position: int, strides: list[int]) -> None:
+def _fill(block: np.ndarray, file: IO[bytes], position: int, strides: list[int]) -> None:
     """Read the bytes that span `block`, or each half of it where that would be wasteful."""
     reaches = [(size - 1) * stride for size, stride in zip(block.shape, strides, strict=True)]
     span = sum(reaches) + block.itemsize

@@ -12,6 +12,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from typing import Any
+
 import numpy as np
 
 COMMENT_MARKS = ("#", "%", "//", "; ", "!")
@@ -23,7 +25,9 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' \xa0\u202f]\d{3})+(,\d*)?"),
 }
-_COMMA_PAIR = re.compile(r"([-+]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?")
+_COMMA_PAIR = re.compile(
+    r"([-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+(?=,)))(?:,(\d+(?:[eE][-+]?\d+)?))?"
+)
 _EITHER_MARK = "pass --decimal , if the comma is a decimal mark, or --decimal . if it is not"
 
 
@@ -106,7 +110,7 @@ class Grid:
         return replace(self, texts=texts, **{k: v[1:] for k, v in rows.items() if v is not None})
 
 
-def _reach(filled: np.ndarray) -> np.ndarray:
+def _reach(filled: Any) -> np.ndarray:
     """One past the last true value along the last axis."""
     return (filled * np.arange(1, filled.shape[-1] + 1)).max(axis=-1, initial=0)
 
@@ -190,7 +194,9 @@ def _are_two_columns(lines: list[str]) -> bool:
         return False
     if first and lines[first - 1].count(",") == 1:
         return True
-    if len(pairs) >= 8 and set(np.diff([float(match[1]) for match in pairs])) == {1}:
+    if len(pairs) >= 8 and set(np.diff([float(match[1].replace(".", "")) for match in pairs])) == {
+        1
+    }:
         return True
     # One decimal fraction in ten begins with a zero, unless there is a single decimal place.
     if sum(len(part) > 1 for part in fractions) >= 100:
@@ -226,7 +232,11 @@ def _first_row(lines: list[str], dialect: Dialect, width: int, numeric: list[boo
             if first is None and line.strip() == '""':
                 first = index
             continue
-        if not _holds_numbers(row, dialect, numeric):
+        # A header may begin with a column's number, 0; any other number begins a row with a fault.
+        is_faulty = len(row) == width and _NUMERIC.fullmatch(row[0]) and row[0].strip() != "0"
+        if not _holds_numbers(row, dialect, numeric) and not (
+            is_faulty and numeric[0] and width > 1
+        ):
             if first is not None and index - first > _SAMPLE_LINES:
                 break
             first = None

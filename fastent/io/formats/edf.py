@@ -4,7 +4,6 @@ After the header come records of a fixed duration, each with a run of samples fr
 The header is read here because EDF libraries load all of a BDF file at once.
 """
 
-import functools
 import itertools
 from collections.abc import Callable
 
@@ -30,8 +29,8 @@ _FIELD_WIDTHS = {
 
 
 def read_edf(request: Request) -> list[Recording]:
-    size, open_file = request.path.stat().st_size, functools.partial(request.path.open, "rb")
-    with open_file() as file:
+    size = request.path.stat().st_size
+    with request.path.open("rb") as file:
         header = file.read(_BLOCK).decode("latin-1")
         if not header.startswith(("0", "\xffBIOSEMI")) or not header[252:].strip().isdecimal():
             raise ValueError("it does not begin with an EDF or BDF header")
@@ -50,7 +49,7 @@ def read_edf(request: Request) -> list[Recording]:
     check_size(size, offset + records * edges[-1] * width)
     if header[193:197] == "DF+D":
         request.notes.append("its records may have gaps between them; they were joined end to end")
-    data = stored_array(open_file, offset, (records, edges[-1], width), np.dtype(np.uint8))
+    data = stored_array(request.path, offset, (records, edges[-1], width), np.dtype(np.uint8))
 
     channels = []
     for index, label in enumerate(fields["label"]):

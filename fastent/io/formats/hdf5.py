@@ -40,7 +40,7 @@ def _dataset(path: Path, node: h5py.Dataset, *, transposed: bool) -> Array:
     """A dataset whose file is open only while a region is read. MATLAB stores axes reversed."""
     if node.external:
         raise ValueError(f"{node.name} keeps its data in other files, which are not followed")
-    name, fields, dtype = node.name, node.dtype.names or (), node.dtype
+    name, fields, dtype = node.name, list(node.dtype.names or ()), node.dtype
     is_pair = tuple(field.lower() for field in fields) in _COMPLEX_FIELDS
     if is_pair:
         dtype = np.dtype(np.complex64 if dtype[0] == np.float32 else np.complex128)

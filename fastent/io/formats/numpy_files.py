@@ -1,6 +1,5 @@
 """NumPy's .npy and .npz files, read in parts and never unpickled."""
 
-import functools
 import math
 import shutil
 import struct
@@ -25,19 +24,17 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
 def read_npy(request: Request) -> list[Recording]:
-    open_file = functools.partial(request.path.open, "rb")
-    with open_file() as file:
+    with request.path.open("rb") as file:
         shape, fortran, dtype, offset = _header(file, request.path.stat().st_size)
     if dtype.hasobject:
         raise ValueError("it holds pickled Python objects, which are never loaded")
-    array = stored_array(open_file, offset, shape, dtype, fortran=fortran)
+    array = stored_array(request.path, offset, shape, dtype, fortran=fortran)
     return arrange({"": array}, request)
 
 
 def read_npz(request: Request) -> list[Recording]:
     variables: dict[str, Array] = {}
-    open_archive = functools.partial(request.path.open, "rb")
-    with open_archive() as raw, zipfile.ZipFile(raw) as archive:
+    with request.path.open("rb") as raw, zipfile.ZipFile(raw) as archive:
         for member in archive.infolist():
             name = member.filename.removesuffix(".npy")
             if name == member.filename:
@@ -49,9 +46,9 @@ def read_npz(request: Request) -> list[Recording]:
             elif member.compress_type == zipfile.ZIP_STORED:
                 raw.seek(member.header_offset)
                 offset += sum(_LOCAL_HEADER.unpack(raw.read(_LOCAL_HEADER.size))) + raw.tell()
-                variables[name] = stored_array(open_archive, offset, shape, dtype, fortran=fortran)
+                variables[name] = stored_array(request.path, offset, shape, dtype, fortran=fortran)
             else:
-                inflated = _Inflated(request.path, member).open
+                inflated = _Inflated(request.path, member)
                 variables[name] = stored_array(inflated, offset, shape, dtype, fortran=fortran)
     return arrange(variables, request)
 
@@ -74,7 +71,7 @@ class _Inflated:
         self._lock = threading.Lock()
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self, mode: str) -> Iterator[IO[bytes]]:
         with self._lock:
             if self._copy is None:
                 copy = tempfile.SpooledTemporaryFile(_INFLATE_IN_MEMORY)  # noqa: SIM115

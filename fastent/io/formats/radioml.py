@@ -54,8 +54,8 @@ def read_radioml(request: Request) -> list[Recording]:
         with _BoundedReader(io.FileIO(request.path)) as file:
             items = _follow(file)
         sets = [
-            (_bytes(label).decode("latin-1"), _number(snr), _array(frames))
-            for (label, snr), frames in zip(items[::2], items[1::2], strict=True)
+            (_bytes(key[0]).decode("latin-1"), _number(key[1]), _array(frames))
+            for key, frames in zip(items[::2], items[1::2], strict=True)
         ]
     except (AttributeError, LookupError, TypeError) as error:
         raise ValueError(_LAYOUT) from error

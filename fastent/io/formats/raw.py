@@ -1,6 +1,5 @@
 """Samples without a header. Integers are centred, and scaled so that full scale is 1."""
 
-import functools
 import re
 from pathlib import Path
 
@@ -32,8 +31,7 @@ def raw_array(path: Path, sample_type: str, channels: int, offset: int, size: in
             f"truncated, or not {sample_type}: {size:,} bytes are not a whole number of "
             f"{sample_bytes}-byte samples"
         )
-    open_file = functools.partial(path.open, "rb")
-    stored = stored_array(open_file, offset, (count, channels, parts), component)
+    stored = stored_array(path, offset, (count, channels, parts), component)
     real = np.dtype(f"f{bits // 8 if kind == 'f' else 8}")
     dtype = np.dtype(f"c{2 * real.itemsize}") if parts == 2 else real
 

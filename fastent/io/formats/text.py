@@ -32,7 +32,7 @@ def read_text(request: Request) -> list[Recording]:
     names = _header(grid)
     if names is None and _starts_with_column_numbers(grid):
         request.notes.append("its first row numbers the columns, so it was taken for a header")
-        names = [str(column) for column in range(grid.values.shape[1])]
+        names = ["" if np.isnan(cell) else f"{cell.real:.0f}" for cell in grid.values[0]]
         grid = grid.without_first_row()
     if grid.footer:
         request.notes.append(f"the lines from {grid.footer!r:.40} on are not part of the table")
@@ -180,7 +180,9 @@ def _rows(grid: Grid, names: list[str] | None, request: Request) -> list[Recordi
             kept.append(column)
     values, lengths = grid.rows(kept if names or grid.texts else slice(None))
     if np.ptp(lengths) == 0:
-        frames = from_array("", values[:, : lengths[0]], 1, request.options.iq_axis)
+        frames = from_array(
+            "" if len(values) > 1 else "0", values[:, : lengths[0]], 1, request.options.iq_axis
+        )
         if request.options.key:
             raise ValueError("--key picks columns, and each row of it is a signal")
         return [replace(frames, labels=labels, snr=snr)]

@@ -1,0 +1,161 @@
+"""The same features and kernels, mapped over a Dask array or a dask.distributed cluster."""
+
+import functools
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fastent._version import __version__
+from fastent.engine.errors import import_extra
+from fastent.engine.framing import as_samples, check_axis, count_windows, merge_iq, split_windows
+from fastent.engine.threads import check_jobs
+from fastent.engine.undefined import warn_undefined
+from fastent.features.plan import Plan
+
+if TYPE_CHECKING:
+    from dask.array import Array
+
+    from fastent.io.inputs import Mapper
+
+__all__ = ["extract", "feature_names"]
+
+_CONNECT_SECONDS = 10
+# Chunks in hand for each worker thread: enough to keep it busy, and few enough to bound memory.
+_AHEAD = 4
+
+
+def extract(
+    x: "Array",
+    features: str | Iterable[str] = "radar7",
+    *,
+    window: int | None = None,
+    hop: int | None = None,
+    axis: int = -1,
+    iq_axis: int | None = None,
+    rate: float | None = None,
+    n_jobs: int | None = 1,
+) -> "Array":
+    """`fastent.extract` as a lazy Dask array, computed by whichever scheduler is active.
+
+    The arguments are those of `fastent.extract`, and are checked at once. `x` may be chunked in
+    any way: a frame that crosses chunks is joined, and a long signal with a `window` stays in
+    pieces. `n_jobs` counts the threads of one task. `feature_names` names the columns.
+
+    Returns
+    -------
+    dask.array.Array, (..., features) or (..., windows, features)
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> x = da.random.default_rng(0).normal(size=(1000, 128), chunks=(250, 128))
+    >>> extract(x, "radar7").compute().shape
+    (1000, 7)
+    """
+    da = import_extra("dask.array", "dask")
+    check_jobs(n_jobs)
+    x = _time_last(da.asarray(x), axis, iq_axis)
+    if window is None and hop is not None:
+        raise ValueError(f"hop={hop!r} needs a window")
+    if window is None:
+        x, counts = x.rechunk({-1: -1}), []
+    else:
+        x, per_chunk = _whole_windows(x, window, hop)
+        counts = [per_chunk]
+    plan = Plan(features, length=window or x.shape[-1], is_complex=x.dtype.kind == "c", rate=rate)
+    return x.map_blocks(
+        functools.partial(_block_values, plan=plan, window=window, hop=hop, n_jobs=n_jobs),
+        chunks=(*x.chunks[:-1], *counts, (len(plan.names),)),
+        new_axis=[x.ndim] if counts else None,
+        meta=np.empty((0,) * (x.ndim + len(counts))),
+        dtype=float,
+    )
+
+
+def feature_names(features: str | Iterable[str], length: int, *, is_complex: bool) -> list[str]:
+    """The columns that `extract` gives frames of this length and kind."""
+    return Plan(features, length=length, is_complex=is_complex).names
+
+
+def _time_last(x: "Array", axis: int, iq_axis: int | None) -> "Array":
+    da = import_extra("dask.array", "dask")
+    if np.isnan(x.shape).any():
+        raise ValueError("the array's chunk sizes are unknown; call its compute_chunk_sizes()")
+    as_samples(np.empty((0,) * x.ndim, x.dtype))
+    if iq_axis is None:
+        return da.moveaxis(x, check_axis("axis", axis, x.shape), -1)
+    iq_axis = check_axis("iq_axis", iq_axis, x.shape)
+    merged = merge_iq(np.zeros([min(size, 3) for size in x.shape], x.dtype), iq_axis)
+    axis = check_axis("axis", -2 if (axis, iq_axis) == (-1, x.ndim - 1) else axis, x.shape)
+    if axis == iq_axis:
+        raise ValueError(f"axis and iq_axis must differ; both are {axis}")
+    pairs = da.moveaxis(x, [axis, iq_axis], [-2, -1]).rechunk({-1: -1})
+    return pairs.map_blocks(_merge_last, drop_axis=x.ndim - 1, meta=merged)
+
+
+def _merge_last(block: np.ndarray) -> np.ndarray:
+    return merge_iq(as_samples(block), -1)
+
+
+def _whole_windows(x: "Array", window: int, hop: int | None) -> tuple["Array", tuple[int, ...]]:
+    """`x` in overlapping chunks that each hold whole windows, and how many each holds."""
+    count, hop = count_windows(x.shape[-1], window, hop), hop or window
+    if not count:
+        raise ValueError(f"window={window} is longer than the signal's {x.shape[-1]} samples")
+    step = -(-max(window, *x.chunks[-1]) // hop)
+    counts = tuple(min(step, count - first) for first in range(0, count, step))
+    sizes = (*(hop * n for n in counts[:-1]), (counts[-1] - 1) * hop + window)
+    x = x[..., : sum(sizes)].rechunk({-1: sizes})
+    if window > hop and len(sizes) > 1:
+        overlap = import_extra("dask.array.overlap", "dask").overlap
+        x = overlap(x, {x.ndim - 1: (0, window - hop)}, "none")
+    return x, counts
+
+
+def _block_values(
+    block: np.ndarray, plan: Plan, window: int | None, hop: int | None, n_jobs: int | None
+) -> np.ndarray:
+    frames = as_samples(block) if window is None else split_windows(as_samples(block), window, hop)
+    values, undefined = plan.run(frames, n_jobs=n_jobs)
+    warn_undefined(undefined)
+    return values
+
+
+@contextmanager
+def cluster_mapper(address: str, tell: Callable[[str], object]) -> Iterator["Mapper"]:
+    """A `map` whose calls run on a cluster's workers. Dask reruns those of a worker that dies."""
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"no Dask scheduler answers at {address}: {error}") from error
+
+    def mapper(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        # As a partial, a call's arguments are not searched for Dask's own objects.
+        calls = (functools.partial(_on_worker, __version__, function, item) for item in items)
+        running: deque[Any] = deque()
+        for _ in items:
+            try:
+                room = _AHEAD * max(1, sum(client.nthreads().values())) - len(running)
+                for call in itertools.islice(calls, max(0, room)):
+                    running.append(client.submit(call, pure=False))
+                result = running.popleft().result()
+            except (distributed.KilledWorker, CancelledError, OSError, RuntimeError) as error:
+                raise ValueError(f"the cluster at {address} failed: {error}") from error
+            yield result
+
+    with client:
+        if not client.nthreads():
+            tell(f"note: waiting for a worker to join {address}")
+        yield mapper
+
+
+def _on_worker(version: str, function: Callable[[Any], Any], item: Any) -> Any:
+    if version != __version__:
+        raise ValueError(f"a worker has fastent {__version__}, and this command {version}")
+    return function(item)

@@ -1,0 +1,31 @@
+import subprocess
+import sys
+
+import fastent as fe
+from fastent.cli import COMMANDS, main
+from fastent.features.registry import FEATURES
+from fastent.features.sets import FEATURE_SETS
+
+
+def test_version(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"fastent {fe.__version__}\n"
+
+
+def test_help_lists_the_commands_and_loads_nothing_slow():
+    script = "import sys, fastent.cli; fastent.cli.main([]); print(*sys.modules)"
+    words = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert words >= set(COMMANDS)
+    assert not words & {"numba", "scipy", "sklearn", "h5py", "matplotlib"}
+
+
+def test_features_lists_everything(capsys):
+    assert main(["features"]) == 0
+    assert set(capsys.readouterr().out.split()) >= {*FEATURES, *FEATURE_SETS}
+
+
+def test_features_describes_one(capsys):
+    assert main(["features", "sample_entropy"]) == 0
+    assert "tolerance" in capsys.readouterr().out
+    assert main(["features", "radar8"]) == 1
+    assert "did you mean 'radar7'" in capsys.readouterr().err

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastent as fe
+from fastent.cli import main
+from fastent.plots.recording import plot_recording
+
+pytest.importorskip("matplotlib")
+
+RANDOM = np.random.default_rng(0)
+TONE = np.exp(-2j * np.pi * 0.2 * np.arange(6000)) + 0.1 * RANDOM.normal(size=6000)
+
+
+def test_the_picture_shows_the_signal():
+    figure = plot_recording(TONE, "hjorth_mobility", window=200, hop=100, rate=1e4, start=1000)
+    waveform, _, spectrum, *planes, feature = figure.axes
+    assert waveform.get_xlim() == pytest.approx((100, 700))  # ms
+    levels, frequencies = spectrum.lines[0].get_data()
+    assert frequencies[levels.argmax()] == pytest.approx(-2, abs=0.1)  # kHz
+    assert len(planes) == 3
+    times, values = feature.lines[0].get_data()
+    assert times[:2] == pytest.approx([110, 120])
+    assert list(values) == list(
+        fe.extract(TONE, "hjorth_mobility", window=200, hop=100).values[:, 0]
+    )
+
+
+def test_the_command(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    np.save("$x^$.npy", [TONE.real, np.zeros(6000), TONE.imag])
+    command = ["plot", "$x^$.npy", "--features", "hjorth_mobility"]
+    assert main([*command, "--signal", "2", "--samples", "100"]) == 0
+    assert Path("$x^$-plot.png").read_bytes().startswith(b"\x89PNG")
+    for arguments, message in [
+        ("--signal 1", "constant"),
+        ("--signal 3", "below 3"),
+        ("--start 6000", "6,000 samples"),
+        ("-o x.bmp", "must end in .png"),
+    ]:
+        assert main(command + arguments.split()) == 1
+        assert message in capsys.readouterr().err

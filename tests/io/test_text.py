@@ -1,0 +1,230 @@
+import random
+
+import numpy as np
+import pytest
+
+import fastent as fe
+from fastent.io.formats import text
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+A = [1.5, -2.25, 0.125, 4.0, -5.5]
+B = [10.5, 8.75, -30.0, 0.5, 2.5]
+NAN = float("nan")
+
+
+def table(separator=",", decimal=".", end="\n", cell="{}"):
+    rows = (
+        separator.join(cell.format(v).replace(".", decimal) for v in row)
+        for row in zip(A, B, strict=True)
+    )
+    return end.join(rows) + end
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, encoding="utf-8", **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content.encode(encoding))
+        return fe.read(path, **options)
+
+    return read
+
+
+def assert_channels(recordings, expected):
+    assert [recording.name for recording in recordings] == list(expected)
+    for recording, values in zip(recordings, expected.values(), strict=True):
+        np.testing.assert_array_equal(recording.samples, values)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "u,v\n" + table(),
+        "u, v\n" + table(", "),
+        "u;v\r\n" + table(";", ",", "\r\n"),
+        "u\tv\r" + table("\t", ",", "\r"),
+        "u|v\n" + table("|"),
+        "   u     v\n" + table(" ", cell="{:15.7e}"),
+        "u v\n" + table(" ", ","),
+        "# u v\n" + table(" "),
+        '"u","v"\n' + table(",", ",", cell='"{}"'),
+        "\ufeffu,v\n" + table(),
+        "sep=;\nu;v\n" + table(";"),
+        "Bench test 3,\n,\nu,v\n" + table() + ",\n,\n\n",
+        "Points,5\nGain,2.5\nu,v\n" + table(),
+        "% made today, at 10\n\nu,v\n(mV),(V)\n" + table(),
+        "u,v,\n" + table(end=",\n"),
+        "u,v\n" + table(end="\n\n"),
+        "u,v\n" + table(end="\n# pause\n"),
+        "u,v\n" + table() + "End of data\n",
+        "u,v\n" + table() + "Total,12\n",
+        "u,v\n" + table().replace("-", "\u2212"),
+        "u v\n" + table(" ", cell="{:e}").replace("e", "D"),
+    ],
+)
+def test_a_table_as_people_save_it(read, content):
+    assert_channels(read(content), {"u": A, "v": B})
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "cp1252"])
+def test_encodings(read, encoding):
+    assert_channels(read("Prüfung\n\nu\tv\n" + table("\t"), encoding), {"u": A, "v": B})
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ("1.5 2.5 3.5", [1.5, 2.5, 3.5]),
+        ("1,2,3,4,", [1, 2, 3, 4]),
+        ("1,5;2,5;3", [1.5, 2.5, 3]),
+        ("1,05\n2,5\n-3,25\n", [1.05, 2.5, -3.25]),
+        ("36,5\n37\n36,8\n", [36.5, 37, 36.8]),
+        ('"1,234.5"\n"987.25"\n', [1234.5, 987.25]),
+        ("1.234,5\n987,05\n", [1234.5, 987.05]),
+        ('1\n""\n3\nNA\n5\nnan\n', [1, NAN, 3, NAN, 5, NAN]),
+        ("1+2j\n(3-4j)\n5\n-1e-1+2.5i\n", [1 + 2j, 3 - 4j, 5, -0.1 + 2.5j]),
+        ("1.0 + 2.0i   3.0 - 4.0i  5.0 + 0.0i\n", [1 + 2j, 3 - 4j, 5]),
+    ],
+)
+def test_one_signal(read, content, values):
+    assert_channels(read(content), {"0": values})
+
+
+def test_one_long_line(read):
+    values = np.random.default_rng(0).normal(size=50_000)
+    assert_channels(read(",".join(map(str, values))), {"0": values})
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_an_empty_cell_is_missing_and_shifts_nothing(read, separator):
+    content = "a,b,c\n,2,3\n4,,6\n7,8,\n1,2,3\n".replace(",", separator)
+    assert_channels(read(content), {"a": [NAN, 4, 7, 1], "b": [2, NAN, 8, 2], "c": [3, 6, NAN, 3]})
+
+
+def test_columns_may_end_on_different_rows(read):
+    with pytest.warns(UserWarning, match="end on different rows"):
+        assert_channels(read("a,b\n4,2\n3,1\n5,\n"), {"a": [4, 3, 5], "b": [2, 1]})
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "rate"),
+    [
+        ("Time (ms)", lambda k: 4 * k, 250),
+        ("time_s", lambda k: k / 8, 8),
+        ("t", lambda k: k / 100, 100),
+        ("Index", lambda k: k, None),
+        ("", lambda k: k, None),
+        ("timestamp", lambda k: f"2024-03-01 10:00:{k:02}", None),
+        ("when", lambda k: f"10:00:{k:02}", None),
+    ],
+)
+def test_a_clock_is_not_a_signal(read, name, cell, rate):
+    rows = "".join(f"{cell(k)},{value}\n" for k, value in enumerate(A + B))
+    (recording,) = read(f"{name},u\n{rows}")
+    assert (recording.name, recording.rate, list(recording.samples)) == ("u", rate, A + B)
+
+
+def test_a_rising_first_column_without_a_header_is_time_unless_asked_for(read):
+    rows = "".join(f"{k / 3} {value}\n" for k, value in enumerate(A + B))
+    with pytest.warns(UserWarning, match="column 0 only rises"):
+        assert_channels(read(rows), {"1": A + B})
+    assert_channels(read(rows, key="0"), {"0": np.arange(10) / 3})
+
+
+def test_signals_with_the_names_of_clocks_stay(read):
+    assert_channels(read("x,T\n" + table()), {"x": A, "T": B})
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_pandas_column_numbers_are_a_header(read, index):
+    pandas = pytest.importorskip("pandas")
+    values = np.random.default_rng(0).normal(size=(20, 3))
+    recordings = read(pandas.DataFrame(values).to_csv(index=index))
+    assert_channels(recordings, dict(zip("012", values.T, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("line", "rate"),
+    [("; Sample rate: 100 MHz", 1e8), ("# fs=173.61", 173.61), ("Sampling frequency (kHz),2", 2e3)],
+)
+def test_rate_from_the_lines_above(read, line, rate):
+    assert read(f"{line}\nu,v\n" + table())[0].rate == rate
+
+
+def test_keys_and_iq(read):
+    content = "I (V),Q (V)\n" + table()
+    assert_channels(read(content, key="q"), {"Q (V)": B})
+    np.testing.assert_array_equal(read(content, iq_axis=1)[0], np.add(A, np.multiply(1j, B)))
+    with pytest.raises(ValueError, match=r"'w' is not in it; it holds I \(V\), Q \(V\)"):
+        read(content, key="w")
+
+
+def test_a_matrix_long_both_ways_needs_an_axis(read):
+    values = np.random.default_rng(0).integers(100, size=(40, 64))
+    content = "\n".join(" ".join(map(str, row)) for row in values)
+    with pytest.raises(ValueError, match=r"40 rows and 64 columns.*--axis 0.*--axis 1"):
+        read(content)
+    np.testing.assert_array_equal(read(content, axis=1)[0], values)
+    np.testing.assert_array_equal(read(content, axis=0), values.T)
+
+
+def test_frames_in_rows_with_labels_or_of_differing_length(read):
+    (frames,) = read("a,b,c,label,snr\n1,2,3,AM,6\n4,5,6,FM,0\n", axis=1)
+    assert frames.samples.tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert (list(frames.labels), list(frames.snr)) == (["AM", "FM"], [6, 0])
+    assert_channels(read("1 2 3\n4 5 6 7 8\n", axis=1), {"0": [1, 2, 3], "1": [4, 5, 6, 7, 8]})
+
+
+def test_a_comma_that_could_be_either_mark(read):
+    content = "12,5\n13,7\n11,2\n"
+    with pytest.raises(ValueError, match=r"12,5 can be one number or two.*--decimal"):
+        read(content)
+    assert_channels(read(content, decimal=","), {"0": [12.5, 13.7, 11.2]})
+    assert_channels(read(content, decimal="."), {"0": [12, 13, 11], "1": [5, 7, 2]})
+    assert_channels(read("u,v\n" + content), {"u": [12, 13, 11], "v": [5, 7, 2]})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1\n2\nabc\n" + "4\n" * 50, "line 3, column 1: 'abc' is not a number"),
+        ("u,v\n1.5,oops\n" + table() * 9, "line 2, column 2: 'oops' is not a number"),
+        ("1 2 3\n4 6\n7 8 9\n1 1 1\n", "line 2 has 2 of 3 cells"),
+        ("u,v\n" + table(",", ","), "2 names and its rows 4 cells"),
+        ("u;v\n987;1,012\n1,100;950\n", "can be read two ways"),
+        ("just words\n", "no table of numbers"),
+        ("12345\0\1\2", "not text"),
+        ("", "empty"),
+        ("1," * 5000 + "\n1.5,1" * 5000, "rows have from"),
+    ],
+)
+def test_faults_are_named(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_size_limit(read, monkeypatch):
+    monkeypatch.setattr(text, "MAX_BYTES", 10)
+    with pytest.raises(ValueError, match="may have 10 bytes"):
+        read(table())
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_fuzzed_tables_give_samples_or_our_own_error(read):
+    generator = random.Random(0)
+    pieces = [*',;\t |"\n\r#%-+.eij()019', "nan", "inf", "1e999", "time", "label", "fs=", "\n\n"]
+    seeds = ["t,u\n" + table(), table(";", ","), table(" "), "1+2j,3\n4,5i\n", "1\n2\n3\n", ""]
+    refusals = []
+    for _ in range(1500):
+        content = list(generator.choice(seeds))
+        for _ in range(generator.randint(1, 12)):
+            at = generator.randint(0, len(content))
+            content[at : at + generator.randint(0, 3)] = [generator.choice(pieces)]
+        try:
+            recordings = read("".join(content), axis=generator.choice([None, 0, 1]))
+            assert all(one.samples.shape == one.shape for one in recordings)
+        except ValueError as error:
+            refusals.append(str(error))
+    assert 150 < len(refusals) < 1350
+    assert not [message for message in refusals if "damaged" in message]  # an accidental error
