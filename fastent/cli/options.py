@@ -33,6 +33,15 @@ Features = Annotated[
         help="Sets and features, as in radar7,sample_entropy:m=3. See `fastent features`.",
     ),
 ]
+TableOutput = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="TABLE",
+        help="A .csv, .parquet or .npz file. Without it, CSV goes to standard output.",
+    ),
+]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Threads; -1 is all cores.")]
 
 

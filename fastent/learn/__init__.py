@@ -1,0 +1,1 @@
+"""Everything that imports scikit-learn: estimators, selection, tuning, scores and model files."""

@@ -1,0 +1,103 @@
+"""Stratified folds that keep a group on one side, and fitting any classifier inside one."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import has_fit_parameter
+
+from fastent.engine.checks import integer
+
+Indices = NDArray[np.intp]
+Fold = tuple[Indices, Indices]
+
+
+def encode_labels(y: NDArray) -> tuple[NDArray, Indices]:
+    """The sorted classes, and each row's index into them."""
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"training needs at least two classes; got one class, '{classes[0]}'")
+    return classes, codes
+
+
+def encode_groups(groups: ArrayLike | None, rows: int) -> Indices | None:
+    if groups is None:
+        return None
+    groups = np.asarray(groups)
+    if groups.shape != (rows,):
+        raise ValueError(f"groups must hold one value for each of {rows} rows; got {groups.shape}")
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def take(groups: NDArray | None, rows: NDArray) -> NDArray | None:
+    return None if groups is None else groups[rows]
+
+
+def sample_rows(count: int, most: int) -> Indices:
+    """Up to `most` of `count` row numbers, in order, and the same on every call."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])
+
+
+def scarcest_class(y: NDArray, groups: Indices | None) -> tuple[Any, int]:
+    """The class with the fewest groups (or rows, without groups), and how many it has."""
+    classes, codes = np.unique(y, return_inverse=True)
+    if groups is not None:
+        codes = np.unique(groups * len(classes) + codes) % len(classes)
+    counts = np.bincount(codes)
+    return classes[counts.argmin()], int(counts.min())
+
+
+def make_folds(cv: Any, y: NDArray, groups: Indices | None, seed: int | None = None) -> list[Fold]:
+    """Training and test rows of each fold.
+
+    An integer `cv` gives stratified folds, shuffled if there is a `seed`, and fewer of them when
+    a class is too small for so many. Anything else is a scikit-learn splitter or a list of folds.
+    """
+    if not isinstance(cv, Integral):
+        splits = check_cv(cv, y, classifier=True).split(y, y, groups)
+        rows = np.arange(len(y))
+        folds = [(rows[train], rows[test]) for train, test in splits]
+        if groups is not None and any(np.isin(groups[b], groups[a]).any() for a, b in folds):
+            raise ValueError("cv puts a group on both sides; use an integer or a group splitter")
+        return folds
+
+    most = integer(2)("cv", cv)
+    label, count = scarcest_class(y, groups)
+    if count < 2:
+        unit = "sample" if groups is None else "group (recording)"
+        raise ValueError(f"class '{label}' has only 1 {unit}; splitting it into folds needs 2")
+    splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+    splits = splitter(min(most, count), shuffle=seed is not None, random_state=seed)
+    return [(train, test) for train, test in splits.split(y, y, groups) if len(test)]
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone in which every `random_state` left at None is `seed`."""
+    parameters = estimator.get_params().items()
+    unset = [name for name, value in parameters if name.endswith("random_state") and value is None]
+    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+
+
+def fit_clone(estimator: Any, X: NDArray, y: NDArray, groups: Indices | None = None) -> Any:
+    """Fit a clone, with `groups` kept in any folds of its own and no more neighbours than rows."""
+    model = clone(estimator)
+    name, last = model.steps[-1] if isinstance(model, Pipeline) else ("", model)
+    if isinstance(last, KNeighborsClassifier):
+        last.set_params(n_neighbors=min(last.n_neighbors, len(y)))
+    elif isinstance(last, CalibratedClassifierCV) and isinstance(last.cv, Integral):
+        folds = last.cv
+        last.set_params(cv=make_folds(folds, y, groups, seed=0))
+        model.fit(X, y)
+        last.set_params(cv=folds)
+        return model
+    elif groups is not None and has_fit_parameter(last, "groups"):
+        return model.fit(X, y, **{f"{name}__groups" if name else "groups": groups})
+    return model.fit(X, y)

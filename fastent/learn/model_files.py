@@ -1,0 +1,177 @@
+"""Model files: a zip of a JSON manifest, the training features and the fitted classifier.
+
+The fitted state depends on scikit-learn's private attributes, so it may not outlive an upgrade.
+The rest does not, and is enough to fit the classifier again.
+"""
+
+import io
+import json
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+import sklearn
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from fastent._version import __version__
+from fastent.io.atomic import atomic_write
+from fastent.learn import recipes
+from fastent.learn.recognizer import ModulationRecognizer
+from fastent.learn.scaling import Scaling
+from fastent.learn.state import dump_state, load_state, open_archive
+
+FORMAT = "fastent-model"
+FORMAT_VERSION = 1
+_MANIFEST, _STATE = "manifest.json", "classifier.skops"
+_PROBE_ROWS = 64
+_PROBE_TOLERANCE = 1e-6
+
+
+class ModelRefitWarning(UserWarning):
+    """A model's classifier was fitted again from the training features in its file."""
+
+
+def save_model(model: ModulationRecognizer, path: str | os.PathLike[str]) -> None:
+    """Write a fitted recogniser to `path`, which changes only once the file is complete.
+
+    The file holds the features of the training frames, but no samples.
+    """
+    if not isinstance(model, ModulationRecognizer):
+        raise ValueError(f"a model file holds a ModulationRecognizer; got {type(model).__name__}")
+    check_is_fitted(model, "classifier_")
+    manifest = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "written_by": {"fastent": __version__, "scikit-learn": sklearn.__version__},
+        "settings": {
+            "features": model.features if isinstance(model.features, str) else model.features_,
+            "rate": model.rate_,
+            "iq_axis": model.iq_axis,
+            "n_jobs": model.n_jobs,
+        },
+        "window": model.window_,
+        "is_complex": model.plan_.is_complex,
+        "features": model.plan_.parameters,
+        "columns": model.feature_names_,
+        "classes": model.classes_,
+        "classifier": recipes.describe(model.classifier_),
+    }
+    probes = _probe_rows(model.training_table_)
+    arrays = {
+        "table": model.training_table_,
+        "codes": model.training_codes_,
+        "probes": probes,
+        "answers": model.table_probabilities(probes),
+    }
+    if model.training_groups_ is not None:
+        arrays["groups"] = model.training_groups_
+    state = dump_state(model.classifier_)
+    with atomic_write(path) as partial, ZipFile(partial, "w") as archive:
+        archive.writestr(_MANIFEST, _to_json(manifest))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+        archive.writestr(_STATE, state)
+
+
+def load_model(path: str | os.PathLike[str]) -> ModulationRecognizer:
+    """Read a file from `save_model`. Nothing in the file is run as code.
+
+    The classifier must give its stored answers for some probe rows. If it does not, or this
+    scikit-learn cannot load it, it is fitted again with a `ModelRefitWarning`.
+
+    Raises
+    ------
+    ValueError
+        For a damaged file, one that is no fastent model, or one of a newer format.
+    """
+    with Path(path).open("rb") as file:
+        try:
+            return _read(open_archive(file, os.fstat(file.fileno()).st_size), path)
+        except (ModuleNotFoundError, Warning):
+            raise
+        except Exception as error:  # each library that parses a damaged part has its own errors
+            raise ValueError(
+                f"{path} cannot be read as a fastent model: {_reason(error)}"
+            ) from error
+
+
+def _read(archive: ZipFile, path: object) -> ModulationRecognizer:
+    manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise ValueError("it is some other zip file")
+    if manifest["format_version"] != FORMAT_VERSION:
+        raise ValueError(
+            f"its format version is {manifest['format_version']!r} and this release reads up to "
+            f"{FORMAT_VERSION}; a newer file needs a newer fastent"
+        )
+    arrays = {
+        name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+        for name in archive.namelist()
+        if name.endswith(".npy")
+    }
+    model, state = _without_classifier(manifest, arrays), archive.read(_STATE)
+    try:
+        model.classifier_ = load_state(state)
+        answers = model.table_probabilities(arrays["probes"])
+        if not np.allclose(answers, arrays["answers"], rtol=0, atol=_PROBE_TOLERANCE):
+            raise ValueError("it answers differently")
+    except Exception as error:  # whatever another scikit-learn makes of this one's attributes
+        model.fit_table(arrays["table"], model.classes_[arrays["codes"]], arrays.get("groups"))
+        warnings.warn(
+            f"the classifier in {path} was fitted again from its training features, because the "
+            f"stored one is unusable here ({_reason(error)}); save the model again to skip this",
+            ModelRefitWarning,
+            stacklevel=3,
+        )
+    return model
+
+
+def _without_classifier(
+    manifest: dict[str, Any], arrays: dict[str, NDArray]
+) -> ModulationRecognizer:
+    model = ModulationRecognizer(
+        classifier=recipes.build(manifest["classifier"]), random_state=0, **manifest["settings"]
+    )
+    model.use_features(list(manifest["features"]), manifest["window"], bool(manifest["is_complex"]))
+    current = json.loads(_to_json(model.plan_.parameters))
+    if model.feature_names_ != manifest["columns"] or any(
+        current[spec] != current[spec] | stored for spec, stored in manifest["features"].items()
+    ):
+        raise ValueError("its features are not those that this release computes")
+
+    classes, table, codes = np.array(manifest["classes"]), arrays["table"], arrays["codes"]
+    if (
+        table.dtype != np.float64
+        or table.shape != (len(codes), len(model.feature_names_))
+        or not np.array_equal(np.unique(classes), classes)
+        or not np.array_equal(np.unique(codes), np.arange(len(classes)))
+        or arrays.get("groups", codes).shape != table.shape[:1]
+    ):
+        raise ValueError("its training table does not match its manifest")
+    model.classes_, model.scaling_ = classes, Scaling.of(table)
+    model.training_table_, model.training_codes_ = table, codes
+    model.training_groups_ = arrays.get("groups")
+    return model
+
+
+def _probe_rows(table: NDArray) -> NDArray:
+    """Training rows, and blends of two, on which most classifiers are less than certain."""
+    first, second = table[np.random.default_rng(0).integers(len(table), size=(2, _PROBE_ROWS // 2))]
+    both_finite = np.isfinite(first) & np.isfinite(second)
+    return np.vstack([first, (first + np.where(both_finite, second, first)) / 2])
+
+
+def _to_json(value: Any) -> str:
+    return json.dumps(value, indent=1, default=lambda array: array.tolist())
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"it is damaged and lacks {error}"[:200]
+    text = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+    return text if type(error) is ValueError else f"it is damaged or foreign: {text}"
