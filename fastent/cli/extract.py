@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from fastent.cli import console
-from fastent.cli.options import Features, InputOptions, Jobs, Paths, with_input_options
+from fastent.cli.options import Features, InputOptions, Jobs, Paths, TableOutput, with_input_options
 
 
 @with_input_options
@@ -16,15 +16,7 @@ def extract(
     paths: Paths,
     inputs: InputOptions,
     features: Features = "radar7",
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="TABLE",
-            help="A .csv, .parquet or .npz file. Without it, CSV goes to standard output.",
-        ),
-    ] = None,
+    output: TableOutput = None,
     jobs: Jobs = -1,
     scheduler: Annotated[
         str | None,

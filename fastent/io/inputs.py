@@ -204,7 +204,7 @@ def _cut(
             )
     if trailing:
         sizes = f"{max(trailing):,}" if len(trailing) == 1 else f"up to {max(trailing):,}"
-        report.note(source, f"{sizes} trailing samples do not fill a window and were left out")
+        report.note(source, f"a trailing part of length {sizes}, less than a window, was left out")
     return signals
 
 

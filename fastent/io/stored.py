@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import IO, Literal, Protocol
+from typing import IO, Any, Literal, Protocol
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def stored_array(
     return LazyArray(shape, dtype, fetch)
 
 
-def _fill(block: np.ndarray, file: IO[bytes], position: int, strides: list[int]) -> None:
+def _fill(block: np.ndarray, file: Any, position: int, strides: list[int]) -> None:
     """Read the bytes that span `block`, or each half of it where that would be wasteful."""
     reaches = [(size - 1) * stride for size, stride in zip(block.shape, strides, strict=True)]
     span = sum(reaches) + block.itemsize
@@ -77,11 +77,16 @@ def _fill(block: np.ndarray, file: IO[bytes], position: int, strides: list[int])
             _fill(first, file, position, strides)
             _fill(second, file, position + half * strides[outer], strides)
             return
+    in_place = block.flags.c_contiguous and all(
+        size == 1 or ours == theirs
+        for size, ours, theirs in zip(block.shape, block.strides, strides, strict=True)
+    )
+    data = block.reshape(-1).view(np.uint8) if in_place else np.empty(span, np.uint8)
     file.seek(position)
-    data = file.read(span)
-    if len(data) < span:
+    if file.readinto(data) < span:
         raise ValueError("truncated: the file ends before its samples do")
-    block[...] = np.ndarray(block.shape, block.dtype, data, strides=strides)
+    if not in_place:
+        block[...] = np.ndarray(block.shape, block.dtype, data, strides=strides)
 
 
 def check_size(found: int, promised: int) -> None:

@@ -7,8 +7,9 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,10 +26,12 @@ FORMAT_VERSION = 1
 # Columns by name, of one length. Every block of a table has the same names and types.
 Block = Mapping[str, ArrayLike]
 _Columns = dict[str, np.ndarray]
+_Write = Callable[[_Columns], None]
 
 _CSV_ROWS, _BINARY_ROWS = 2**10, 2**15
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|(?![-+]\d+(\.\d+)?\Z)\s*[-+]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_MAY_NEED_CARE = (*'=@",;\t\r\n', "\0-", "\0+", "\0 ")
 
 
 def check_table_path(path: Path | None) -> None:
@@ -54,18 +57,26 @@ def write_table(
     for each column, except that the `features` make up its matrix `values`.
     """
     check_table_path(path)
-    if path is None:
-        sys.stdout.flush()
-        _write_csv(_merged(blocks, _CSV_ROWS), sys.stdout.buffer)
-        return
     about = {"format_version": FORMAT_VERSION, "fastent_version": __version__, **(metadata or {})}
-    with atomic_write(path, scratch) as file:
-        if path.suffix.lower() == ".csv":
-            _write_csv(_merged(blocks, _CSV_ROWS), file)
-        elif path.suffix.lower() == ".parquet":
-            _write_parquet(_merged(blocks, _BINARY_ROWS), file, json.dumps(about))
+    suffix = ".csv" if path is None else path.suffix.lower()
+    sys.stdout.flush()
+    with ExitStack() as stack:
+        file = (
+            sys.stdout.buffer if path is None else stack.enter_context(atomic_write(path, scratch))
+        )
+        if suffix == ".csv":
+            write, rows = _csv_writer(file), _CSV_ROWS
+        elif suffix == ".parquet":
+            write, rows = stack.enter_context(_parquet_writer(file, about)), _BINARY_ROWS
         else:
-            _write_npz(_merged(blocks, _BINARY_ROWS), file, json.dumps(about), features)
+            write, rows = stack.enter_context(_npz_writer(file, about, features)), _BINARY_ROWS
+        # Each block is written while the next is made.
+        thread = stack.enter_context(ThreadPoolExecutor(1))
+        writing = thread.submit(int)
+        for block in _merged(blocks, rows):
+            writing.result()
+            writing = thread.submit(write, block)
+        writing.result()
 
 
 def is_feature_table(path: Path) -> bool:
@@ -85,7 +96,7 @@ def _merged(blocks: Iterable[Block], rows: int) -> Iterator[_Columns]:
         if block is not None:
             waiting.append(block)
             count += np.size(next(iter(block.values())))
-        if waiting and (count >= rows or block is None):
+        if count and (count >= rows or block is None):
             yield {name: np.concatenate([one[name] for one in waiting]) for name in waiting[0]}
             waiting, count = [], 0
 
@@ -106,82 +117,115 @@ def _csv_cell(text: str) -> bytes:
 def _csv_numbers(matrix: np.ndarray) -> list[bytes]:
     """Rows of shortest exact decimals. orjson prints them ten times faster than `repr`."""
     rows = orjson.dumps(matrix, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2]
+    if np.isfinite(matrix).all():
+        return rows.split(b"],[")
     lines = rows.replace(b"null", b"nan").split(b"],[")
     for row in np.flatnonzero(np.isinf(matrix).any(axis=1)):
         lines[row] = ",".join(map(repr, matrix[row].tolist())).encode()
     return lines
 
 
-def _write_csv(blocks: Iterable[_Columns], file: IO[bytes]) -> None:
-    for index, block in enumerate(blocks):
-        if index == 0:
+def _csv_texts(texts: list[str]) -> list[bytes]:
+    """Most columns need no care, which one search of them all shows."""
+    joined = "\0" + "\0".join(texts)
+    if not any(mark in joined for mark in _MAY_NEED_CARE) and joined.count("\0") == len(texts):
+        return joined[1:].encode(errors="backslashreplace").split(b"\0")
+    encoded = {text: _csv_cell(text) for text in set(texts)}
+    return [encoded[text] for text in texts]
+
+
+def _csv_writer(file: IO[bytes]) -> _Write:
+    has_header = False
+
+    def write(block: _Columns) -> None:
+        nonlocal has_header
+        if not has_header:
             file.write(b",".join(map(_csv_cell, block)) + b"\n")
-        cells: list[Iterable[bytes]] = []
+            has_header = True
+        cells = []
         for _, neighbours in itertools.groupby(block.values(), key=lambda column: column.dtype):
             columns = list(neighbours)
-            if not _is_text(columns[0]):
+            if _is_text(columns[0]):
+                cells += [_csv_texts(column.tolist()) for column in columns]
+            else:
                 cells.append(_csv_numbers(np.column_stack(columns)))
-                continue
-            for texts in (column.tolist() for column in columns):
-                encoded = {text: _csv_cell(str(text)) for text in set(texts)}
-                cells.append(map(encoded.__getitem__, texts))
-        file.write(b"\n".join(map(b",".join, zip(*cells, strict=False))) + b"\n")
+        file.write(b"\n".join([*map(b",".join, zip(*cells, strict=True)), b""]))
         file.flush()
 
+    return write
 
-def _write_parquet(blocks: Iterable[_Columns], file: IO[bytes], about: str) -> None:
+
+@contextmanager
+def _parquet_writer(file: IO[bytes], about: Mapping[str, Any]) -> Iterator[_Write]:
     arrow, parquet = import_extra("pyarrow", "parquet"), import_extra("pyarrow.parquet", "parquet")
+    writer = None
+
+    def write(block: _Columns) -> None:
+        nonlocal writer
+        table = arrow.table(block, metadata={"fastent": json.dumps(about)})
+        if writer is None:
+            texts = [name for name, column in block.items() if _is_text(column)]
+            writer = parquet.ParquetWriter(file, table.schema, use_dictionary=texts)
+        writer.write_table(table)
+
+    try:
+        yield write
+    finally:
+        if writer is not None:
+            writer.close()
+
+
+class _Spool:
+    """One array of an .npz file. A zip takes them one at a time, so each waits in its own file."""
+
+    def __init__(self, file: IO[bytes], first: np.ndarray) -> None:
+        self.file, self.rows, self.row_shape = file, 0, first.shape[1:]
+        self.is_text = _is_text(first)
+        self.dtype = np.dtype("U1") if self.is_text else first.dtype
+
+    def append(self, block: np.ndarray) -> None:
+        self.rows += len(block)
+        if self.is_text:  # its width is known only at the end
+            texts = block.tolist()
+            self.dtype = np.promote_types(self.dtype, f"U{max(map(len, texts))}")
+            self.file.write(orjson.dumps(texts) + b"\n")
+        else:
+            self.file.write(block.astype(self.dtype, copy=False).tobytes())
+
+    def copy_to(self, member: IO[bytes]) -> None:
+        shape = (self.rows, *self.row_shape)
+        header = {"descr": self.dtype.str, "fortran_order": False, "shape": shape}
+        npy.write_array_header_1_0(member, header)
+        self.file.seek(0)
+        if self.is_text:
+            for line in self.file:
+                member.write(np.array(orjson.loads(line), self.dtype).tobytes())
+        else:
+            shutil.copyfileobj(self.file, member)
+
+
+@contextmanager
+def _npz_writer(
+    file: IO[bytes], about: Mapping[str, Any], features: Sequence[str]
+) -> Iterator[_Write]:
+    spools: dict[str, _Spool] = {}
+
+    def write(block: _Columns) -> None:
+        if features:
+            block["values"] = np.column_stack([block.pop(name) for name in features])
+        for name, column in block.items():
+            if name not in spools:
+                waiting = stack.enter_context(tempfile.TemporaryFile(dir=Path(file.name).parent))
+                spools[name] = _Spool(waiting, column)
+            spools[name].append(column)
+
     with ExitStack() as stack:
-        writer = None
-        for block in blocks:
-            table = arrow.table(block, metadata={"fastent": about})
-            if writer is None:
-                texts = [name for name, column in block.items() if _is_text(column)]
-                writer = parquet.ParquetWriter(file, table.schema, use_dictionary=texts)
-                stack.enter_context(writer)
-            writer.write_table(table)
-
-
-def _write_npz(
-    blocks: Iterable[_Columns], file: IO[bytes], about: str, features: Sequence[str]
-) -> None:
-    """A zip takes one array at a time, so each waits in a file of its own until the last row."""
-    with ExitStack() as stack:
-        waiting: dict[str, IO[bytes]] = {}
-        sizes: list[int] = []
-        dtypes: dict[str, np.dtype] = {}
-        for block in blocks:
-            if features:
-                block["values"] = np.column_stack([block.pop(name) for name in features])
-            sizes.append(len(next(iter(block.values()))))
-            for name, column in block.items():
-                if name not in waiting:
-                    folder = Path(file.name).parent
-                    waiting[name] = stack.enter_context(tempfile.TemporaryFile(dir=folder))
-                if _is_text(column):
-                    texts = column.tolist()
-                    waiting[name].write(orjson.dumps(texts) + b"\n")
-                    dtype = np.dtype(f"U{max(1, *map(len, texts))}")
-                else:
-                    waiting[name].write(column.tobytes())
-                    dtype = column.dtype
-                dtypes[name] = np.promote_types(dtypes.get(name, dtype), dtype)
-
+        yield write
         archive = stack.enter_context(zipfile.ZipFile(file, "w", compresslevel=1))
-        for name, array in {"fastent": np.array(about), "names": np.array(features, str)}.items():
+        for name, value in {"fastent": json.dumps(about), "names": features}.items():
             with archive.open(f"{name}.npy", "w") as member:
-                npy.write_array(member, array)
-        for name, spool in waiting.items():
-            dtype = dtypes[name]
-            shape = (sum(sizes), len(features)) if features and name == "values" else (sum(sizes),)
-            archive.compression = zipfile.ZIP_DEFLATED if dtype.kind == "U" else zipfile.ZIP_STORED
+                npy.write_array(member, np.array(value, str))
+        for name, spool in spools.items():
+            archive.compression = zipfile.ZIP_DEFLATED if spool.is_text else zipfile.ZIP_STORED
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
-                npy.write_array_header_1_0(member, header)
-                spool.seek(0)
-                if dtype.kind == "U":
-                    member.writelines(
-                        np.array(orjson.loads(line), dtype).tobytes() for line in spool
-                    )
-                else:
-                    shutil.copyfileobj(spool, member)
+                spool.copy_to(member)

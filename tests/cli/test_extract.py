@@ -94,7 +94,7 @@ def test_trailing_samples_and_undefined_values_are_reported(run):
     np.save("gap.npy", np.where(np.arange(1000) == 5, np.nan, NOISE[0]))
     status, table, err = run("gap.npy", "--window", 300, *MOBILITY)
     assert (status, table["hjorth_mobility"].count("nan")) == (0, 1)
-    assert "gap.npy: 100 trailing samples" in err
+    assert "gap.npy: a trailing part of length 100" in err
     assert "1 feature value is not finite" in err
 
 

@@ -7,8 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from fastent.io import choices
-from fastent.io.formats.cells import COMMENT_MARKS, Grid, find_grid
+from fastent.io.formats.cells import Grid, find_grid
+from fastent.io.formats.dialect import COMMENT_MARKS
 from fastent.io.recording import Recording, Request, from_array
+from fastent.io.report import listing
 
 MAX_BYTES = 2**29
 _PREFIXES = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
@@ -17,7 +19,7 @@ _RATE = re.compile(
     r"(\d+(?:[.,]\d+)?(?:e\+?\d+)?)(?![\d.]|,\d)[\s,;]?([kmg]?)(?:hz|sa?/s|sps|\W*$)",
     re.I,
 )
-_UNIT = re.compile(r"[(\[].*[)\]]|[mµμunk]?(s|v|a|g|hz|pa)|seconds?|sec|volts?|db|", re.I)
+_UNIT = re.compile(r"[(\[].*[)\]]|[mµμunk]?(s|v|a|g|hz|pa)|seconds?|sec|volts?|db|-?", re.I)
 # MATLAB displays 1 + 2i with spaces, which are not separators.
 _SPACED_COMPLEX = re.compile(r"(?<=[\d.]) ([-+]) (?=[\d.,]+(?:[eE][-+]?\d+)?[ij]\b)")
 
@@ -77,7 +79,7 @@ def _header(grid: Grid) -> list[str] | None:
             cells = cells if len(cells) == used else bare.split(" ")
             cells = [cell.replace("\xa0", " ").strip('"') for cell in cells if cell]
         else:
-            cells = next(grid.dialect.split([bare]))
+            cells = grid.dialect.split(bare)
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
@@ -123,7 +125,7 @@ def _stated_rate(grid: Grid) -> float | None:
 
 
 def _columns(grid: Grid, names: list[str] | None, request: Request) -> list[Recording]:
-    if grid.lengths is not None and grid.dialect.separator == " " and np.ptp(grid.lengths):
+    if grid.dialect.separator == " " and np.ptp(grid.lengths):
         row = int(grid.lengths.argmin())
         raise ValueError(
             f"line {grid.line_numbers[row]:,} has {grid.lengths[row]:,} of {grid.lengths.max():,} "
@@ -157,6 +159,8 @@ def _columns(grid: Grid, names: list[str] | None, request: Request) -> list[Reco
         signals = choices.pick(titles, request.options.key)
         if empty := [titles[column] for column in signals if column not in samples]:
             raise ValueError(f"column {empty[0]} holds no numbers")
+    elif words := [titles[c] for c in grid.texts if not choices.TIME_NAME.fullmatch(titles[c])]:
+        request.notes.append(f"columns of text were left out: {listing(words)}")
     if len({len(samples[column]) for column in signals}) > 1:
         request.notes.append("its columns end on different rows, and were read up to their ends")
     channels = [replace(from_array(titles[c], samples[c], 0), rate=rate) for c in signals]

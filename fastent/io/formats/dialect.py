@@ -1,0 +1,130 @@
+"""How a text table separates its cells and writes its numbers.
+
+`csv.Sniffer` is no help with numbers, where a comma can be a separator or a decimal mark. Each
+separator is tried on a sample of lines, and the one that leaves the most digits in numbers wins.
+"""
+
+import csv
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+COMMENT_MARKS = ("#", "%", "//", "; ", "!")
+_SEPARATORS = "\t;|, "
+_SPREADSHEET_ERRORS = ("#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?")
+_MISSING = {"", "NA", "N/A", "NULL", "NONE", "-", "--", "?", ".", *_SPREADSHEET_ERRORS}
+_SAMPLE_WIDTH = 400
+_NUMBER_LIKE = re.compile(r"\(?[-+.,]*\d[-+\d.,eEdDij]*\)?")
+# Digits in groups of three, for each decimal mark.
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?"),
+}
+_COMMA_PAIR = re.compile(
+    r"([-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+(?=,)))(?:,(\d+(?:[eE][-+]?\d+)?))?"
+)
+_EITHER_MARK = "pass --decimal , if the comma is a decimal mark, or --decimal . if it is not"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    decimal: str
+
+    def split(self, line: str) -> list[str]:
+        if '"' not in line:
+            return line.split(None if self.separator == " " else self.separator)
+        if self.separator == " ":
+            line = line.replace("\t", " ").strip()
+        return next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+
+    def number(self, cell: str) -> float | complex | None:
+        """The value of a cell: NaN if it is missing, None if it is text."""
+        if "_" not in cell and (self.decimal == "." or "." not in cell):
+            try:
+                return float(cell.replace(self.decimal, "."))
+            except ValueError:
+                pass
+        cell = unicodedata.normalize("NFKC", cell).strip()
+        if cell.upper() in _MISSING:
+            return math.nan
+        if _GROUPED[self.decimal].fullmatch(cell):
+            cell = re.sub(rf"[^-+\d{self.decimal}]", "", cell)
+        if not _NUMBER_LIKE.fullmatch(cell) or (self.decimal == "," and "." in cell):
+            return None
+        # Fortran writes 1.5D+03, and MATLAB 1+2i.
+        cell = cell.lower().replace(self.decimal, ".").replace("d", "e").replace("i", "j")
+        try:
+            return complex(cell) if "j" in cell else float(cell)
+        except ValueError:
+            return None
+
+
+def is_content(line: str) -> bool:
+    """Whether a line is neither a comment nor a row of empty cells."""
+    if not line.strip(_SEPARATORS + '"'):
+        return False
+    line = line.lstrip(' \t"')
+    return not line.startswith(COMMENT_MARKS) or line.startswith(_SPREADSHEET_ERRORS)
+
+
+def find_dialect(sample: list[str], lines: list[str], decimal: str | None) -> Dialect:
+    sample = [line[:_SAMPLE_WIDTH].strip(" ") for line in sample]
+    text = "\n".join(sample)
+    # Where no separator occurs, any one leaves a single column.
+    found = [mark for mark in _SEPARATORS if mark in text and mark != decimal] or ["\t"]
+    separator = max(found, key=lambda mark: _score(sample, mark)) if found[1:] else found[0]
+    if decimal is None and separator == "," and all(map(_COMMA_PAIR.fullmatch, sample)):
+        return Dialect(",", ".") if _are_two_columns(lines) else Dialect("\t", ",")
+    if decimal is None and "," in text:
+        cells = [cell.strip() for line in sample for cell in Dialect(separator, ".").split(line)]
+        decimal = _find_decimal(list(filter(_NUMBER_LIKE.fullmatch, cells)))
+    return Dialect(separator, decimal or ".")
+
+
+def _score(sample: list[str], separator: str) -> int:
+    """Digits in numbers, less those in cells that another separator would split."""
+    point, comma = Dialect(separator, "."), Dialect(separator, ",")
+    score = 0
+    for cell in (cell.strip() for line in sample for cell in point.split(line)):
+        digits = sum(map(str.isdigit, cell))
+        if point.number(cell) is not None or comma.number(cell) is not None:
+            score += digits
+        elif any(mark in cell for mark in _SEPARATORS.rstrip(" ")):
+            score -= digits
+    return score
+
+
+def _find_decimal(cells: list[str]) -> str:
+    with_comma = [cell for cell in cells if "," in cell]
+    if not all(map(_GROUPED["."].fullmatch, with_comma)):
+        return ","
+    if not with_comma or any("." in cell or cell.count(",") > 1 for cell in cells):
+        return "."
+    raise ValueError(f"{with_comma[0]} can be read two ways: {_EITHER_MARK}")
+
+
+def _are_two_columns(lines: list[str]) -> bool:
+    """Whether lines such as ``12,5`` are two integers, and not one number with a decimal comma."""
+    lines = [line.strip() for line in lines[:10_000] if is_content(line)]
+    matches = list(map(_COMMA_PAIR.fullmatch, lines))
+    first = next((index for index, match in enumerate(matches) if match), 0)
+    header = lines[first - 1] if first else ""
+    pairs = [(match[1], match[2] or "") for match in matches if match]
+    if any(re.fullmatch(r"[-+]?\d+,-\d+", line) for line in lines):
+        return True
+    if any(left == "-0" or re.match(r"0\d|\d+[eE]|$", right) for left, right in pairs):
+        return False
+    steps = np.diff([float(left.replace(".", "")) for left, _ in pairs])
+    if header.count(",") == 1 or (len(steps) >= 8 and (steps == 1).all()):
+        return True
+    # One decimal fraction in ten begins with a zero, unless there is a single decimal place.
+    if sum(len(right) > 1 for _, right in pairs) >= 100:
+        return True
+    if re.fullmatch(r"[^\s,]+( ?[(\[].*[)\]])?", header):
+        return False
+    example = ",".join(pairs[0]) if pairs else "12,5"
+    raise ValueError(f"lines such as {example} can be one number or two: {_EITHER_MARK}")
