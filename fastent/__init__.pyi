@@ -1,4 +1,5 @@
 from . import dask as dask
+from . import jit as jit
 from . import simulate as simulate
 from ._version import __version__ as __version__
 from .engine.errors import UndefinedFeatureWarning as UndefinedFeatureWarning
@@ -36,6 +37,7 @@ from .features.symbolic import lempel_ziv_complexity as lempel_ziv_complexity
 from .features.symbolic import permutation_entropy as permutation_entropy
 from .features.symbolic import slope_entropy as slope_entropy
 from .features.table import FeatureTable as FeatureTable
+from .features.warmup import warmup as warmup
 from .features.waveform import detrended_fluctuation as detrended_fluctuation
 from .features.waveform import higuchi_fd as higuchi_fd
 from .features.waveform import hjorth_activity as hjorth_activity

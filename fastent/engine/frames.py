@@ -62,7 +62,12 @@ class Frames:
         if not isinstance(parameter, np.ndarray):
             return np.full(len(self.samples), parameter)
         values = parameter[self.first : self.first + len(self.chunk)]
-        return values.copy() if self.kept is None else values[self.kept]
+        values = values.copy() if self.kept is None else values[self.kept]
+        if np.isnan(values).any():
+            raise ValueError(
+                "a tolerance or q may be NaN only for a frame that has no value anyway"
+            )
+        return values
 
     def view(self, name: str, flatness: float) -> "Frames":
         """The magnitude or frequency of complex frames; constant if it varies within `flatness`."""
@@ -86,8 +91,12 @@ def shared(
 
     @functools.wraps(function)
     def remembered(frames: Frames, /, *arguments: Any) -> Result:
-        key = (function, *[id(each) if type(each) is np.ndarray else each for each in arguments])
-        if key not in frames.memo:
+        key = (function, arguments)
+        try:
+            known = key in frames.memo
+        except TypeError:  # an array with a value for each frame, which only one feature has
+            return function(frames, *arguments)  # type: ignore[call-arg]
+        if not known:
             frames.memo[key] = function(frames, *arguments)  # type: ignore[call-arg]
         return frames.memo[key]
 

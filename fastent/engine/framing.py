@@ -113,6 +113,6 @@ def take_rows(frames: np.ndarray, start: int, stop: int) -> np.ndarray:
     else:  # reshaping overlapping windows would copy them all
         rows = frames[np.unravel_index(np.arange(start, stop), frames.shape[:-1])]
     kind = np.complex128 if rows.dtype.kind == "c" else np.float64
-    if rows.dtype.type is kind and rows.flags.carray:
+    if rows.dtype == kind and rows.flags.carray:
         return rows
     return np.array(rows, kind, order="C")

@@ -43,6 +43,14 @@ def spans(size: int, parts: int) -> list[tuple[int, int]]:
     return list(itertools.pairwise(sorted({size * part // parts for part in range(parts + 1)})))
 
 
+def reveal_interrupt(error: BaseException | None) -> None:
+    """Numba wraps a Ctrl-C that arrives while a kernel runs in SystemErrors; raise it as itself."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+        if isinstance(error, KeyboardInterrupt):
+            raise error from None
+
+
 class Workers:
     """Maps a function over items on up to `n_jobs` threads; use it in a `with` block.
 
@@ -64,6 +72,7 @@ class Workers:
             self._failures.append(error)
         if self._pool is not None:
             self._pool.shutdown(cancel_futures=True)
+        reveal_interrupt(error)
 
     def stop_if_cancelled(self) -> None:
         if self._failures:
@@ -71,6 +80,8 @@ class Workers:
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`function` of each item, in order."""
+        if len(items) == 1:
+            return [function(items[0])]
         results: list[Any] = [None] * len(items)
         threads = min(self.count, len(items))
         if threads <= 1:

@@ -13,13 +13,12 @@ from fastent.engine.frames import Frames, standardized
 from fastent.engine.framing import time_last
 from fastent.engine.undefined import warn_undefined
 from fastent.features.call import checked_options
-from fastent.features.fuzzy import FUZZY, log_similarities, quadratic_cost, steepness
+from fastent.features.fuzzy import FUZZY, entropy_of, log_similarities, quadratic_cost, steepness
 from fastent.features.matching import MATCHING, summarize_matches
 from fastent.features.plan import Plan
 from fastent.features.registry import FEATURES, Options, Values, feature, samples
 from fastent.features.specs import Request
 from fastent.kernels import matches
-from fastent.kernels.elementary import LN2
 
 
 def _evaluate(name: str, arguments: dict[str, Any]) -> Values:
@@ -61,7 +60,7 @@ def _summary(frames: Frames, o: Options) -> np.ndarray:
 def _fuzzy(frames: Frames, o: Options) -> np.ndarray:
     slopes = steepness(frames, o, _pooled_sd(frames, o.split))
     sums = log_similarities(standardized(frames), o.split, o, slopes, frames.workers)
-    return (sums[:, 0] - sums[:, 1]) * LN2
+    return entropy_of(sums)
 
 
 @feature(lambda frames, o: _summary(frames, o)[:, matches.SAMPLE], **MATCHING)

@@ -1,16 +1,21 @@
 """Many features of many frames at once."""
 
+import functools
 import math
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastent.engine.checks import positive
 from fastent.engine.framing import split_windows, time_last
 from fastent.engine.progress import progress_bar
 from fastent.engine.undefined import warn_undefined
 from fastent.features.plan import Plan
+from fastent.features.specs import split_specs
 from fastent.features.table import FeatureTable
+
+_remembered_plan = functools.lru_cache(maxsize=64)(Plan)
 
 
 def extract(
@@ -62,10 +67,15 @@ def extract(
         frames = split_windows(frames, window, hop)
     elif hop is not None:
         raise ValueError(f"hop={hop!r} needs a window")
-    plan = Plan(features, length=frames.shape[-1], is_complex=frames.dtype.kind == "c", rate=rate)
+    specs = tuple(split_specs(features))
+    rate = None if rate is None else positive("rate", rate)
+    plan = _remembered_plan(
+        specs, length=frames.shape[-1], is_complex=frames.dtype.kind == "c", rate=rate
+    )
     with progress_bar(math.prod(frames.shape[:-1]), enabled=progress) as advance:
         values, undefined = plan.run(frames, n_jobs=n_jobs, advance=advance if progress else None)
     warn_undefined(undefined)
     if window is not None:
         starts = np.arange(frames.shape[-2]) * (hop or window)
-    return FeatureTable(values, plan.names, plan.parameters, starts)
+    parameters = {spec: dict(given) for spec, given in plan.parameters.items()}
+    return FeatureTable(values, list(plan.names), parameters, starts)

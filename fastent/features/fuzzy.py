@@ -14,15 +14,14 @@ from fastent.features.registry import Options, Values, feature
 from fastent.kernels import fuzzy, fuzzy_series
 from fastent.kernels.elementary import LN2
 from fastent.kernels.lanes import WIDTH
+from fastent.kernels.levels import all_finite
 
 # Longer frames are split into tasks, for the threads and for Ctrl-C.
 _SPLIT_FROM = 8000
 _COORDINATE_PAIRS_PER_TASK = 2e7
 
 
-def _by_series(
-    templates: np.ndarray, power: float, steepness: float, workers: Workers
-) -> float | None:
+def _by_series(templates: np.ndarray, power: float, steepness: float, workers: Workers) -> float:
     templates, count = templates.copy(), templates.shape[1] - WIDTH
     fuzzy_series.snap_templates(templates)
     axes = range(len(templates))
@@ -34,7 +33,7 @@ def _by_series(
             axes,
         )
     )
-    return math.log2(similarity) if fuzzy_series.is_accurate(similarity, count) else None
+    return fuzzy_series.log_if_accurate(similarity, count)
 
 
 def _of_long_frame(
@@ -50,7 +49,7 @@ def _of_long_frame(
             return math.log2(math.comb(count, 2))
         elif fuzzy_series.series_pays(length, count, power):
             result = _by_series(rows, power, steepness, workers)
-            if result is not None:
+            if not math.isnan(result):
                 return result
         tasks = 1 + int(rows.size * columns.shape[1] / _COORDINATE_PAIRS_PER_TASK)
         parts = workers.map(
@@ -65,11 +64,20 @@ def _of_long_frame(
 def log_similarities(
     samples: np.ndarray, split: int, o: Options, steepness: np.ndarray, workers: Workers
 ) -> np.ndarray:
-    """As `fuzzy_series.log_similarities`, at any length."""
-    if samples.shape[1] * math.isqrt(o.m // 4 + 1) < _SPLIT_FROM:
-        return fuzzy_series.log_similarities(samples, split, o.m, o.delay, o.power, steepness)
-    rows = zip(samples, steepness, strict=True)
-    return np.array([_of_long_frame(x, split, o.m, o.delay, o.power, s, workers) for x, s in rows])
+    """Each frame's binary log sums at lengths m and m + 1, as `fuzzy.fill_sums` defines them."""
+    out, length = np.empty((len(samples), 2)), samples.shape[1]
+    if length * math.isqrt(o.m // 4 + 1) >= _SPLIT_FROM:
+        for row, x in enumerate(samples):
+            out[row] = _of_long_frame(x, split, o.m, o.delay, o.power, steepness[row], workers)
+        return out
+    out.fill(np.nan)
+    # Asking first also keeps the method that is not needed from being compiled.
+    if length > fuzzy_series.SHORTEST and not split and o.m <= 3:
+        fuzzy_series.fill_sums(samples, o.m, o.delay, o.power, steepness, out)
+        if all_finite(out):
+            return out
+    fuzzy.fill_sums(samples, split, o.m, o.delay, o.power, steepness, out)
+    return out
 
 
 def steepness(frames: Frames, o: Options, spread: float | np.ndarray = 1.0) -> np.ndarray:
@@ -84,9 +92,13 @@ def steepness(frames: Frames, o: Options, spread: float | np.ndarray = 1.0) -> n
     return np.exp2(np.clip(-log_q, -990, 990)) / LN2
 
 
+def entropy_of(log_sums: np.ndarray) -> np.ndarray:
+    return (log_sums[:, 0] - log_sums[:, 1]) * LN2
+
+
 def _fuzzy(frames: Frames, o: Options) -> np.ndarray:
     sums = log_similarities(standardized(frames), 0, o, steepness(frames, o), frames.workers)
-    return (sums[:, 0] - sums[:, 1]) * LN2
+    return entropy_of(sums)
 
 
 def _is_subquadratic(options: Options) -> bool:

@@ -15,9 +15,7 @@ from fastent.kernels.lanes import WIDTH
 from fastent.kernels.sorting import sort, sort_range
 
 TEMPLATE_CHECKS = {"m": integer(1, 1000), "delay": integer(1)}
-# Longer frames go to `boxes`, and from `_SPLIT_FROM` on they are split over threads.
-_BOXES_FROM = 8000
-_SPLIT_FROM = 30_000
+_SAMPLES_PER_THREAD = 15_000
 
 
 def shortest_for_templates(options: Options, is_complex: bool) -> int:
@@ -40,9 +38,9 @@ def _count_long(
     queries: np.ndarray, points: np.ndarray, m: int, delay: int, tolerance: float, workers: Workers
 ) -> np.ndarray:
     """As `matches.count_matches`, at any length."""
-    if max(queries.size, points.size) < _BOXES_FROM:
+    if max(queries.size, points.size) < boxes.SHORTEST:
         return matches.count_matches(queries, points, m, delay, tolerance)
-    threads = min(workers.count, queries.size // (_SPLIT_FROM // 2) or 1)
+    threads = min(workers.count, queries.size // _SAMPLES_PER_THREAD or 1)
 
     def reach_of(ordered: np.ndarray, order: np.ndarray) -> np.ndarray:
         reach = matches.new_reach(order.size, m * delay)
@@ -77,7 +75,7 @@ def summarize_matches(
     samples: np.ndarray, split: int, m: int, delay: int, tolerances: np.ndarray, workers: Workers
 ) -> np.ndarray:
     """As `matches.summarize_frames`, at any length."""
-    if samples.shape[1] < _BOXES_FROM:
+    if samples.shape[1] < boxes.SHORTEST:
         return matches.summarize_frames(samples, split, m, delay, tolerances)
     out = np.empty((len(samples), 4))
     for x, tolerance, summary in zip(samples, tolerances, out, strict=True):

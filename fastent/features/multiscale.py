@@ -12,7 +12,6 @@ from fastent.features import fuzzy, matching, symbolic
 from fastent.features.call import evaluate
 from fastent.features.registry import FEATURES, Feature, Options, Values, feature
 from fastent.kernels import matches
-from fastent.kernels.elementary import LN2
 from fastent.kernels.levels import NOISE
 from fastent.kernels.waveform import moving_means
 
@@ -59,9 +58,11 @@ def _at_scale(frames: Frames, scale: int, name: str, method: str, o: Options) ->
     elif offsets > 1:
         means = means.reshape(rows, count, offsets).transpose(0, 2, 1).copy().reshape(-1, count)
 
-    levels = np.repeat(frames.levels, offsets, axis=0)
+    def each(of_frames: np.ndarray) -> np.ndarray:
+        return of_frames if offsets == 1 else of_frames.repeat(offsets, axis=0)
+
     if name == "sample":
-        radii = np.repeat(matching.tolerances(frames, o.r, o.tolerance), offsets)
+        radii = each(matching.tolerances(frames, o.r, o.tolerance))
         summary = matching.summarize_matches(means, 0, o.m, o.delay, radii, frames.workers)
         values = summary[:, matches.SAMPLE]
         if method == "refined":
@@ -69,21 +70,23 @@ def _at_scale(frames: Frames, scale: int, name: str, method: str, o: Options) ->
             with np.errstate(divide="ignore", invalid="ignore"):
                 return np.log(pairs[:, matches.SHORT_PAIRS] / pairs[:, matches.LONG_PAIRS])
     elif name == "fuzzy":
-        steepness = np.repeat(fuzzy.steepness(frames, o), offsets)
+        steepness = each(fuzzy.steepness(frames, o))
         sums = fuzzy.log_similarities(means, 0, o, steepness, frames.workers)
         if method == "refined":
             sums = np.logaddexp2.reduce(sums.reshape(rows, offsets, 2), axis=1)
-        values = (sums[:, 0] - sums[:, 1]) * LN2
+        values = fuzzy.entropy_of(sums)
     elif name == "permutation":
-        values = symbolic.permutation(means, levels, NOISE if scale > 1 else frames.ties, o)
+        values = symbolic.permutation(
+            means, each(frames.levels), NOISE if scale > 1 else frames.ties, o
+        )
     else:
-        values = symbolic.dispersion(means, levels, o)
-    return values.reshape(rows, -1).mean(axis=1)
+        values = symbolic.dispersion(means, each(frames.levels), o)
+    return values if offsets == 1 else values.reshape(rows, -1).mean(axis=1)
 
 
 def _multiscale(frames: Frames, o: Options) -> np.ndarray:
     options = _base(o)[1]
-    return np.column_stack([_at_scale(frames, s, o.entropy, o.method, options) for s in o.scales])
+    return np.array([_at_scale(frames, s, o.entropy, o.method, options) for s in o.scales]).T
 
 
 @feature(

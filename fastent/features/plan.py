@@ -11,7 +11,7 @@ import numpy as np
 from fastent.engine.checks import positive
 from fastent.engine.frames import VIEWS, Frames
 from fastent.engine.framing import take_rows
-from fastent.engine.threads import INLINE, Workers, check_jobs
+from fastent.engine.threads import INLINE, Workers, check_jobs, reveal_interrupt
 from fastent.engine.undefined import CONSTANT, MISSING
 from fastent.features.registry import Feature, Options
 from fastent.features.specs import Request, parse_features
@@ -113,7 +113,11 @@ class Plan:
         values = np.empty((count, len(self.names)))
         if count and count * self.seconds_per_frame < _INLINE_SECONDS and advance is None:
             check_jobs(n_jobs)
-            return values, self._fill(values, frames, 0, INLINE)
+            try:
+                return values, self._fill(values, frames, 0, INLINE)
+            except SystemError as error:
+                reveal_interrupt(error)
+                raise
 
         with Workers(n_jobs) as workers:
             size = self._chunk_size(count, workers.count)

@@ -125,21 +125,16 @@ def _bank(
 @shared
 def _reduced(
     frames: Frames, make: Callable[..., np.ndarray], order: float, blocks: int, *shape: Any
-) -> tuple[np.ndarray, np.ndarray]:
-    """The Rényi entropies of the planes of the filters that `make` gives, and their block sums."""
-    filters, parts, first_runs = _bank(
-        make, order, blocks, frames.length, frames.is_complex, *shape
+) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
+    """Of the planes of the filters that `make` gives: the Rényi entropies, each part's energies by
+    run and time block, and the first run of each frequency block."""
+    length, spectra = frames.length, analytic_spectrum(frames)
+    filters, parts, first_runs = _bank(make, order, blocks, length, frames.is_complex, *shape)
+    results = frames.workers.map(
+        lambda runs: filter_bank.reduce_planes(spectra, filters, runs, order, blocks), parts
     )
-    spectra = analytic_spectrum(frames)
-    sums, energies = zip(
-        *frames.workers.map(
-            lambda runs: filter_bank.reduce_planes(spectra, filters, runs, order, blocks), parts
-        ),
-        strict=True,
-    )
-    by_block = np.add.reduceat(np.concatenate(energies, axis=1), first_runs, axis=1)
-    floor = NOISE**2 * frames.length**3
-    return _of_parts(list(sums), order, floor), by_block.reshape(len(spectra), -1)
+    values = _of_parts([sums for sums, _ in results], order, NOISE**2 * length**3)
+    return values, [energies for _, energies in results], first_runs
 
 
 @feature(
@@ -169,7 +164,7 @@ def cwt_renyi_entropy(
     return evaluate("cwt_renyi_entropy", locals())
 
 
-def _stockwell(frames: Frames, o: Options) -> tuple[np.ndarray, np.ndarray]:
+def _stockwell(frames: Frames, o: Options) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
     """One pass gives both kinds of entropy, so each fills in the other's defaults."""
     given = {"order": float(_ORDER), "blocks": _BLOCKS, "width": 1.0, "exponent": 1.0} | vars(o)
     return _reduced(frames, grids.stockwell_filters, *given.values())
@@ -180,7 +175,9 @@ def _stockwell_renyi(frames: Frames, o: Options) -> np.ndarray:
 
 
 def _stockwell_energy(frames: Frames, o: Options) -> np.ndarray:
-    return entropies.shannon_rows(_stockwell(frames, o)[1])
+    _, parts, first_runs = _stockwell(frames, o)
+    by_run = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+    return entropies.shannon_rows(np.add.reduceat(by_run, first_runs, 1).reshape(len(by_run), -1))
 
 
 def _shortest_stockwell(o: Options, is_complex: bool) -> int:

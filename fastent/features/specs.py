@@ -29,13 +29,16 @@ class Request(NamedTuple):
 
 def parse_features(features: str | Iterable[str]) -> list[Request]:
     """The requests that sets, names and names with parameters stand for, each once, in order."""
-    requests = {request.spec: request for item in _items(features) for request in _expand(item)}
+    requests = {
+        request.spec: request for item in split_specs(features) for request in _expand(item)
+    }
     if not requests:
         raise ValueError("no feature was named; try 'radar7' or 'sample_entropy'")
     return list(requests.values())
 
 
-def _items(features: str | Iterable[str]) -> Iterator[str]:
+def split_specs(features: str | Iterable[str]) -> Iterator[str]:
+    """Each set or feature, with its parameters."""
     many = isinstance(features, Iterable) and not isinstance(features, str)
     for text in features if many else [features]:
         if not isinstance(text, str):

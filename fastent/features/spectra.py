@@ -27,7 +27,9 @@ def transform(rows: np.ndarray) -> np.ndarray:
 @shared
 def spectrum(frames: Frames) -> np.ndarray:
     """The FFT of the standardised frames: N // 2 + 1 bins if they are real, and N if complex."""
-    return transform(standardized(frames))
+    if frames.is_complex:
+        return transform(standardized(frames))
+    return spectra.standardized_spectra(frames.samples, frames.levels)
 
 
 @shared

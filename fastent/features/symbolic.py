@@ -2,7 +2,6 @@
 
 import functools
 import math
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +17,7 @@ from fastent.kernels.elementary import LN2
 
 @functools.lru_cache(maxsize=64)
 def _slopes(angles: tuple[float, ...]) -> np.ndarray:
-    # In floating point, tan(45°) is just below 1.
-    return np.array([1.0 if angle == 45 else math.tan(math.radians(angle)) for angle in angles])
+    return patterns.slopes_of(np.array(angles))
 
 
 def _slope(frames: Frames, o: Options) -> np.ndarray:
@@ -97,9 +95,7 @@ def permutation_entropy(
     return evaluate("permutation_entropy", locals())
 
 
-@functools.lru_cache(maxsize=64)
-def _class_edges(classes: int) -> np.ndarray:
-    return np.array([NormalDist().inv_cdf(k / classes) for k in range(1, classes)])
+_class_edges = functools.lru_cache(maxsize=64)(patterns.class_edges)
 
 
 def dispersion(x: np.ndarray, levels: np.ndarray, o: Options) -> np.ndarray:

@@ -15,7 +15,9 @@ from fastent.kernels.bits import WORD, low_bits, mark_ranks, members_below, popc
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.matches import HIGH, LONG, LOW, RANK, SHORT, scan
 
-_WIDEST, _NARROWEST, _NESTING = 16384, 1024, 4
+# On shorter signals, `matches` is faster.
+SHORTEST = 10_000
+_WIDEST, _NARROWEST, _NESTING = 32768, 2048, 4
 _SCANNED_WITHOUT_TABLES = 8192
 
 

@@ -99,7 +99,7 @@ def _smallest_exponent(
 def log_similarity(
     rows: np.ndarray, columns: np.ndarray, span: tuple[int, int], power: float, steepness: float
 ) -> float:
-    """Of the templates `rows[:, span]` with all `columns`; with the earlier, if those are `rows`."""
+    """Of the templates `rows[:, span]` with all `columns`, or the earlier if those are `rows`."""
     size, shift = rows.shape[0], 0.0
     while True:
         # Spelled-out constants give the usual cases loops of their own.
@@ -118,3 +118,31 @@ def log_similarity(
         shift = _smallest_exponent(rows, columns, span, power)
         if not 0 < shift < np.inf:
             return -np.inf
+
+
+@kernel()
+def fill_sums(
+    frames: np.ndarray,
+    split: int,
+    m: int,
+    delay: int,
+    power: float,
+    steepness: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Fill those of each frame's log sums at lengths m and m + 1 that are still NaN.
+
+    Given a `split`, they compare the frame's parts on either side of it.
+    """
+    count = frames.shape[1] - split - m * delay
+    for row in range(frames.shape[0]):
+        for k in range(2):
+            if m + k == 1:  # templates of one sample are all alike
+                pairs = count * (split - delay) if split else count * (count - 1) // 2
+                out[row, k] = math.log2(pairs)
+            elif math.isnan(out[row, k]):
+                rows = columns = centred_templates(frames[row, split:], m + k, delay, count)
+                if split:
+                    columns = centred_templates(frames[row], m + k, delay, split - m * delay)
+                span = np.int64(0), count
+                out[row, k] = log_similarity(rows, columns, span, power, steepness[row])

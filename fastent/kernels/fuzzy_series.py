@@ -20,7 +20,7 @@ import numpy as np
 from fastent.kernels.bits import WORD, mark_ranks, members_below
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.elementary import LN2, ROUNDER, cos_sin, exp2
-from fastent.kernels.fuzzy import centred_templates, log_similarity
+from fastent.kernels.fuzzy import centred_templates
 from fastent.kernels.lanes import WIDTH, fma, keep_first, load, splat, store, total
 from fastent.kernels.sorting import sort
 
@@ -30,13 +30,15 @@ _CUTOFF = 28.0
 _LEAST_MEAN_SIMILARITY = 1e-3
 # A slab's width, in reaches, and the most reaches that the coordinates may span.
 _SLAB, _MOST_REACHES = 4, 2**14
+# With no more templates than this, `fuzzy` is always faster.
+SHORTEST = 224
 _LEAF_BITS = 4
 _LEAF = 1 << _LEAF_BITS
 
 
 @kernel()
 def series_pays(length: int, count: int, power: float) -> bool:
-    return 2 <= length <= 3 and ((power == 1 and count > 256) or (power == 2 and count > 640))
+    return 2 <= length <= 3 and ((power == 1 and count > SHORTEST) or (power == 2 and count > 512))
 
 
 @kernel()
@@ -197,47 +199,26 @@ def axis_sum(
 
 
 @kernel()
-def is_accurate(similarity: float, count: int) -> bool:
-    return similarity > _LEAST_MEAN_SIMILARITY * count * count / 2
-
-
-@helper()
-def _log_self_similarity(
-    x: np.ndarray, length: int, delay: int, count: int, power: float, steepness: float
-) -> float:
-    if length == 1:
-        return math.log2(count * (count - 1.0) / 2)
-    if series_pays(length, count, power):
-        templates = centred_templates(x, length, delay, count)
-        snap_templates(templates)
-        axes = templates.shape[0]
-        ranks, orders = np.empty((axes, count), np.int32), np.empty((axes, count), np.uint32)
-        for axis in range(axes):
-            rank_axis(templates, axis, ranks, orders)
-        similarity = 0.0
-        for axis in range(axes):
-            similarity += axis_sum(templates, axis, ranks, orders, power, steepness)
-        if is_accurate(similarity, count):
-            return math.log2(similarity)
-    templates = centred_templates(x, length, delay, count)
-    return log_similarity(templates, templates, (np.int64(0), count), power, steepness)
+def log_if_accurate(similarity: float, count: int) -> float:
+    return math.log2(similarity) if similarity > _LEAST_MEAN_SIMILARITY * count**2 / 2 else np.nan
 
 
 @kernel()
-def log_similarities(
-    frames: np.ndarray, split: int, m: int, delay: int, power: float, steepness: np.ndarray
-) -> np.ndarray:
-    """The sums at lengths m and m + 1 of each frame, or of its parts on either side of `split`."""
-    out = np.empty((frames.shape[0], 2), np.float64)
+def fill_sums(
+    frames: np.ndarray, m: int, delay: int, power: float, steepness: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill those of each frame's log sums at lengths m and m + 1 that a series gives best."""
+    count = frames.shape[1] - m * delay
     for row in range(frames.shape[0]):
-        x, count = frames[row, split:], frames.shape[1] - split - m * delay
         for k in range(2):
-            if split:
-                rows = centred_templates(x, m + k, delay, count)
-                columns = centred_templates(frames[row, :split], m + k, delay, split - m * delay)
-                out[row, k] = log_similarity(
-                    rows, columns, (np.int64(0), count), power, steepness[row]
-                )
-            else:
-                out[row, k] = _log_self_similarity(x, m + k, delay, count, power, steepness[row])
-    return out
+            if not series_pays(m + k, count, power):
+                continue
+            templates = centred_templates(frames[row], m + k, delay, count)
+            snap_templates(templates)
+            axes, similarity = templates.shape[0], 0.0
+            ranks, orders = np.empty((axes, count), np.int32), np.empty((axes, count), np.uint32)
+            for axis in range(axes):
+                rank_axis(templates, axis, ranks, orders)
+            for axis in range(axes):
+                similarity += axis_sum(templates, axis, ranks, orders, power, steepness[row])
+            out[row, k] = log_if_accurate(similarity, count)

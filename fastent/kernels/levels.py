@@ -28,7 +28,7 @@ def accumulate(total: float, term: float) -> float:
 
 @helper(inline=True)
 def _sums(frames: np.ndarray, row: int, scale: float, origin: float) -> tuple[float, float, float]:
-    """Of a row times `scale`: its peak, and the sums of its offsets from `origin` and their squares."""
+    """The peak of a row times `scale`; the sums of its offsets from `origin` and their squares."""
     i, stop = row * frames.shape[1], (row + 1) * frames.shape[1]
     peaks = offsets = squares = splat(0.0)
     while i + 2 * WIDTH <= stop:

@@ -4,6 +4,8 @@ Each pattern becomes one integer code, a digit a symbol. Few possible codes are 
 table, and many by sorting.
 """
 
+import math
+
 import numpy as np
 
 from fastent.kernels.compile import helper, kernel
@@ -66,8 +68,17 @@ def _word_entropy(symbols: np.ndarray, base: int, length: int, delay: int) -> fl
     return shannon(_histogram(codes, possible, codes[:0]))
 
 
+@kernel()
+def slopes_of(angles: np.ndarray) -> np.ndarray:
+    """Of angles in degrees. In floating point, tan(45°) would fall just short of 1."""
+    out = np.empty(angles.size, np.float64)
+    for k in range(angles.size):
+        out[k] = 1.0 if angles[k] == 45 else math.tan(math.radians(angles[k]))
+    return out
+
+
 @helper()
-def slope_entropy(x: np.ndarray, scale: float, unit: float, slopes: np.ndarray, m: int) -> float:
+def _slope_entropy(x: np.ndarray, scale: float, unit: float, slopes: np.ndarray, m: int) -> float:
     """A step of x * scale is classed by its sign and by how many `slopes` * unit it exceeds."""
     symbols = np.empty(x.size - 1, np.float64)
     for k in range(slopes.size):
@@ -89,7 +100,20 @@ def slope_entropies(
         scale, unit = (
             (levels[row, SCALE], levels[row, SD] * (1 + NOISE)) if standardize else (1.0, 1.0)
         )
-        out[row] = slope_entropy(frames[row], scale, unit, slopes, m)
+        out[row] = _slope_entropy(frames[row], scale, unit, slopes, m)
+    return out
+
+
+@kernel()
+def class_edges(classes: int) -> np.ndarray:
+    """The points that cut a standard normal distribution into equal shares, by Newton's method."""
+    out = np.empty(classes - 1, np.float64)
+    for k in range(1, classes):
+        edge = 0.0
+        for _ in range(16):
+            excess = math.erfc(-edge / math.sqrt(2)) / 2 - k / classes
+            edge -= excess * math.sqrt(2 * math.pi) * math.exp(edge * edge / 2)
+        out[k - 1] = edge
     return out
 
 

@@ -7,6 +7,8 @@ from fastent.kernels.compile import kernel
 from fastent.kernels.renyi import add_cells, new_sums
 from fastent.kernels.spectra import power
 
+_POINTS_AT_ONCE = 2048
+
 
 @kernel()
 def sweep(
@@ -21,26 +23,31 @@ def sweep(
 
     If `planes` is not empty, it gets those windows too, as (frames, time, frequency).
     """
-    sums, size, windows = new_sums(signals.shape[0]), window.size, span[1] - span[0]
-    # Always a multiple of four rows, so that the FFT rounds alike wherever a frame falls.
-    batch = min(max(2048 // size, 1), signals.shape[0] * windows + 3) // 4 * 4 or 4
-    rows, cells = np.zeros((batch, size), np.complex128), np.empty(size, np.float64)
-    spectra = np.empty((batch, size), np.complex128)
-    for first in range(0, signals.shape[0] * windows, batch):
-        count = min(batch, signals.shape[0] * windows - first)
-        frame, time = divmod(first, windows)
-        for row in range(count):
-            for i in range(size):
-                value = signals[frame, np.uint64((span[0] + time) * step + i)]
-                rows[row, i] = complex(value.real * window[i], value.imag * window[i])
-            frame, time = (frame + 1, 0) if time + 1 == windows else (frame, time + 1)
-        fft.forward(rows, spectra)
-        frame, time = divmod(first, windows)
-        for row in range(count):
-            for k in range(size):
-                cells[k] = power(spectra[row, k])
-            for k in range(size if planes.size else 0):
-                planes[frame, time, k] = cells[k]
-            add_cells(sums[frame], cells, 1.0, order)
-            frame, time = (frame + 1, 0) if time + 1 == windows else (frame, time + 1)
+    sums, size = new_sums(signals.shape[0]), window.size
+    # A batch is a few windows of one frame, or all of a few. Its FFT has a multiple of four rows,
+    # so that it rounds alike wherever a frame falls.
+    times = min(max(_POINTS_AT_ONCE // size, 4), span[1] - span[0])
+    together = min(max(_POINTS_AT_ONCE // (size * times), 1), signals.shape[0])
+    rows = np.zeros(((together * times + 3) // 4 * 4, size), np.complex128)
+    flat, cells = rows.reshape(-1), np.empty(times * size, np.float64)
+    for first in range(0, signals.shape[0], together):
+        frames = min(together, signals.shape[0] - first)
+        for start in range(span[0], span[1], times):
+            count = min(times, span[1] - start)
+            for frame in range(frames):
+                for time in range(count):
+                    row, offset = np.uint64(frame * count + time), np.uint64((start + time) * step)
+                    for i in range(size):
+                        value = signals[np.uint64(first + frame), offset + np.uint64(i)]
+                        rows[row, i] = complex(value.real * window[i], value.imag * window[i])
+            used = (frames * count + 3) // 4 * 4
+            rows[frames * count : used] = 0
+            fft.forward(rows[:used], rows[:used])
+            for frame in range(frames):
+                for i in range(count * size):
+                    cells[i] = power(flat[np.uint64(frame * count * size + i)])
+                add_cells(sums[first + frame], cells[: count * size], 1.0, order)
+                for time in range(count if planes.size else 0):
+                    for k in range(size):
+                        planes[first + frame, start - span[0] + time, k] = cells[time * size + k]
     return sums

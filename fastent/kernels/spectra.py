@@ -7,6 +7,7 @@ import numpy as np
 from fastent.kernels import fft
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.entropies import add_span, shannon
+from fastent.kernels.levels import standardize
 
 _LONGEST_IN_FOURS = 4096
 
@@ -15,6 +16,17 @@ _LONGEST_IN_FOURS = 4096
 def real_spectra(frames: np.ndarray) -> np.ndarray:
     out = np.empty((frames.shape[0], frames.shape[1] // 2 + 1), np.complex128)
     fft.forward_real(frames, out)
+    return out
+
+
+@kernel()
+def standardized_spectra(frames: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """`real_spectra` of the standardised frames, made a few at a time so that they stay in cache."""
+    out = np.empty((frames.shape[0], frames.shape[1] // 2 + 1), np.complex128)
+    step = max(4, 4096 // frames.shape[1] // 4 * 4)
+    for first in range(0, frames.shape[0], step):
+        rows = standardize(frames[first : first + step], levels[first : first + step])
+        fft.forward_real(rows, out[first : first + step])
     return out
 
 

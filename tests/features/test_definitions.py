@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 
 import fastent as fe
 from fastent.features.registry import FEATURES
@@ -138,13 +139,13 @@ def test_short_time_planes_made_in_parts():
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("m", "delay"), [(1, 1), (2, 1), (2, 3), (4, 2)])
-@pytest.mark.parametrize("length", [1000, 8200])
+@pytest.mark.parametrize("length", [1000, 10_100])
 def test_long_template_counts(kind, m, delay, length):
     x = make(kind, length)
     tolerance = 1 if kind == "tied" else 0.2 * x.std()
     counts = []
     for size in (m, m + 1):
-        tree = pytest.importorskip("scipy.spatial").KDTree(naive.templates(x, size, delay))
+        tree = KDTree(naive.templates(x, size, delay))
         counts.append(tree.query_ball_point(tree.data, tolerance, p=np.inf, return_length=True))
     expected = np.subtract(*(np.log(found / len(found)).mean() for found in counts))
     assert_close(fe.approximate_entropy(x, m=m, delay=delay, tolerance=tolerance), expected, 1e-12)
@@ -161,7 +162,7 @@ def test_fuzzy_series(kind, parameters):
 @pytest.mark.parametrize("name", ["sample_entropy", "fuzzy_entropy"])
 @pytest.mark.parametrize("prefix", ["", "cross_"])
 def test_frames_that_are_split_into_tasks(name, prefix):
-    check(prefix + name, make("tied", 8100), delay=2)
+    check(prefix + name, make("tied", 10_100), delay=2)
 
 
 @pytest.mark.parametrize("method", ["plain", "composite", "refined"])

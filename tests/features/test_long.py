@@ -1,0 +1,52 @@
+"""Signals too long for the obvious definitions."""
+
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+import fastent as fe
+from fastent.features.registry import FEATURES
+from fastent.kernels import fuzzy
+from tests import naive
+from tests.signals import KINDS, assert_close, make
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_nested_strips_count_exactly(kind):
+    x = make(kind, 40_000 if kind in ("tied", "heavy") else 70_000)
+    tolerance = 1.0 if kind == "tied" else 0.2 * x.std()
+    trees = [KDTree(naive.templates(x, length)[: x.size - 2]) for length in (2, 3)]
+    pairs = [tree.count_neighbors(tree, tolerance, p=np.inf) - tree.n for tree in trees]
+    for n_jobs in 1, 3:
+        found = fe.sample_entropy(x, tolerance=tolerance, n_jobs=n_jobs)
+        assert_close(found, naive.log_ratio(*pairs), 1e-14)
+
+
+def by_all_pairs(x, power):
+    """From the direct kernel, which other tests hold to the definition."""
+    sums, steepness = np.full((1, 2), np.nan), np.array([1 / (0.2 * np.log(2))])
+    fuzzy.fill_sums(naive.standardize(x)[None], 0, 2, 1, power, steepness, sums)
+    return (sums[0, 0] - sums[0, 1]) * np.log(2)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "spikes", "ramp"])
+@pytest.mark.parametrize("power", [1.0, 2.0])
+def test_the_fuzzy_series_stays_right(kind, power):
+    special = {"spikes": (make("noise", 25_000) > 3) * 1.0, "ramp": np.arange(25_000.0)}
+    x = special[kind] if kind in special else make(kind, 25_000)
+    found = fe.fuzzy_entropy(x, power=power, n_jobs=3)
+    assert_close(found, by_all_pairs(x, power), 1e-10)
+    assert found == fe.fuzzy_entropy(x, power=power, n_jobs=1)
+
+
+def test_heartbeat_intervals(data_dir):
+    x = np.loadtxt(data_dir / "series/rr_long.txt")
+    assert_close(fe.fuzzy_entropy(x), by_all_pairs(x, 2.0))
+
+
+def test_every_feature_that_is_not_quadratic_takes_a_long_frame():
+    names = [n for n, f in FEATURES.items() if not f.paired and not n.startswith(("stock", "gst"))]
+    x = make("tone", 110_000) + make("noise", 110_000)
+    table = fe.extract(x, names, n_jobs=3)
+    assert np.isfinite(table.values).all()
+    np.testing.assert_array_equal(table.values, fe.extract(x, names, n_jobs=1).values)
