@@ -69,6 +69,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except typer.TyperException as error:
             tell(f"error: {error.format_message()}")
             return 2
+        except KeyboardInterrupt:
+            return 130
         except BrokenPipeError:  # the reader, such as head, has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141

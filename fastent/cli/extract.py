@@ -65,7 +65,7 @@ def extract(
         store = None
         if output is not None:
             check_output(output, surveyed.paths)
-            store = stack.enter_context(PartStore(output))
+            store = stack.enter_context(PartStore(output, surveyed.report))
         elif progress is None and sys.stdout.isatty():
             progress = False  # the bar would tear the table
         advance = stack.enter_context(console.progress(extraction.frame_count, enabled=progress))

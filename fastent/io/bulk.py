@@ -23,8 +23,10 @@ from fastent.io.inputs import BLOCK_FRAMES, BLOCK_SAMPLES, Frames, Inputs, Mappe
 from fastent.io.parts import Part, PartStore
 from fastent.io.report import describe
 
-CHUNK_SECONDS = 1.0
-_CHUNK_BLOCKS = 256
+MAX_CHUNKS = 2**23
+_CHUNK_SECONDS, _CHUNK_BLOCKS = 1.0, 256
+# A chunk of slow frames grows, up to this time, until it has enough of them for many cores.
+_SLOW_SECONDS, _SLOW_FRAMES = 30.0, 64
 
 Advance = Callable[[int], object]
 
@@ -41,6 +43,13 @@ class Rows(NamedTuple):
 @functools.lru_cache(maxsize=2**12)
 def _plan(specs: tuple[str, ...], length: int, is_complex: bool, rate: float | None) -> Plan:
     return Plan(specs, length=length, is_complex=is_complex, rate=rate)
+
+
+def _share(frames: Frames, plan: Plan) -> float:
+    """How much of a chunk one of these frames fills, by time, by samples or by rows."""
+    seconds = plan.seconds_per_frame
+    time = min(seconds / _CHUNK_SECONDS, max(seconds / _SLOW_SECONDS, 1 / _SLOW_FRAMES))
+    return min(1, max(time, max(frames.length, frames.hop) / BLOCK_SAMPLES, 1 / BLOCK_FRAMES))
 
 
 class Extraction:
@@ -69,6 +78,11 @@ class Extraction:
         self.names = list(dict.fromkeys(name for plan in plans for name in plan.names))
         self.frame_count = sum(map(len, self.signals))
         self.rows_done = 0
+        if sum(len(one) * _share(one, plan) for one, plan in self._plans.items()) > MAX_CHUNKS:
+            raise ValueError(
+                f"{self.frame_count:,} frames make more than the {MAX_CHUNKS:,} chunks of one "
+                "run; use a larger --hop, or fewer files at a time"
+            )
         self.chunks = list(self._divide())
 
     @property
@@ -81,11 +95,7 @@ class Extraction:
         chunk: list[Frames] = []
         load = 0.0
         for signal, plan in self._plans.items():
-            share = max(
-                plan.seconds_per_frame / CHUNK_SECONDS,
-                max(signal.length, signal.hop) / BLOCK_SAMPLES,
-                1 / BLOCK_FRAMES,
-            )
+            share = _share(signal, plan)
             for block in signal.split(int(1 / share)):
                 if chunk and (load + share * len(block) > 1 or len(chunk) == _CHUNK_BLOCKS):
                     yield chunk
@@ -111,7 +121,7 @@ class Extraction:
         """Blocks of rows, in the order of the inputs. `advance` is told of finished frames."""
         check_jobs(n_jobs)
         names = [self._identify(chunk) if store else "" for chunk in self.chunks]
-        finished = store.resume(names, self.report) if store else set()
+        finished = store.resume(names) if store else set()
         pending = [c for c, name in zip(self.chunks, names, strict=True) if name not in finished]
         advance(self.frame_count - sum(len(block) for chunk in pending for block in chunk))
         compute = functools.partial(compute_part, specs=self.specs, n_jobs=n_jobs)

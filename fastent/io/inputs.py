@@ -187,15 +187,14 @@ def _cut(
         hint = "; is --axis right?" if recordings[0].row_count > window else ""
         report.fail(source, f"it has {longest:,} samples, fewer than --window {window}{hint}")
         return []
-    signals, trailing = [], set()
+    signals, trailing = [], 0
     for recording in recordings:
         length = window or recording.length
         step = min(hop or length, recording.length)
         count = count_windows(recording.length, length, step)
-        if count * step < recording.length > (count - 1) * step + length or not count:
-            trailing.add(
-                recording.length - max(count * step, count and (count - 1) * step + length)
-            )
+        trailing = max(
+            trailing, recording.length - (count and (count - 1) * step + max(length, step))
+        )
         if count:
             bare = replace(recording, labels=None, snr=None)
             rows, windows = range(recording.row_count), range(count)
@@ -203,7 +202,7 @@ def _cut(
                 Frames(bare, rows, windows, length, step, recording.labels, recording.snr)
             )
     if trailing:
-        sizes = f"{max(trailing):,}" if len(trailing) == 1 else f"up to {max(trailing):,}"
+        sizes = f"{'up to ' if len({one.length for one in recordings}) > 1 else ''}{trailing:,}"
         report.note(source, f"a trailing part of length {sizes}, less than a window, was left out")
     return signals
 

@@ -27,7 +27,8 @@ class Part(NamedTuple):
 class PartStore:
     """A hidden folder beside the output, for a `with` block; it goes once the output is whole."""
 
-    def __init__(self, output: Path) -> None:
+    def __init__(self, output: Path, report: Report) -> None:
+        self._report = report
         output = output.resolve()
         self.folder = output.with_name(f".{output.name[:200]}.parts")
 
@@ -39,6 +40,8 @@ class PartStore:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error is None:
             self._remove(self._files())
+        elif isinstance(error, KeyboardInterrupt) and self._files():
+            self._report.tell("interrupted; the same command goes on from the finished chunks")
         with suppress(OSError):  # it stays if it holds anything
             self.folder.rmdir()
 
@@ -50,17 +53,19 @@ class PartStore:
         for path in paths:
             path.unlink(missing_ok=True)
 
-    def resume(self, names: Sequence[str], report: Report) -> set[str]:
+    def resume(self, names: Sequence[str]) -> set[str]:
         """Those of `names` that are finished."""
         stored = {path.stem for path in self._files() if path.suffix == ".npz"}
         finished = stored.intersection(names)
         if finished:
-            report.note("", f"resuming: {len(finished):,} of {len(names):,} chunks are finished")
+            self._report.note(
+                "", f"resuming: {len(finished):,} of {len(names):,} chunks are finished"
+            )
         if stored - finished:
-            report.note(
+            self._report.note(
                 "", "inputs or options have changed since the interrupted run; redoing those"
             )
-        report.flush()
+        self._report.flush()
         return finished
 
     def save(self, name: str, part: Part) -> None:

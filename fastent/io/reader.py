@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from fastent.engine.checks import positive
 from fastent.io import names
+from fastent.io.formats.sigmf import file_pair
 from fastent.io.recording import ReadOptions, Recording, Request
 from fastent.io.report import listing
 
@@ -153,8 +154,7 @@ def find_files(paths: Iterable[PathLike], options: ReadOptions) -> tuple[list[Fi
                 raise ValueError("; ".join([f"{path}: no recordings in this folder", *notes[-1:]]))
         for file in found:  # the two files of a SigMF recording are one input
             pair = file.path.suffix.lower() == ".sigmf-data" and options.format in (None, "sigmf")
-            suffix = ".SIGMF-META" if file.path.suffix.isupper() else ".sigmf-meta"
-            first = file.path.with_suffix(suffix) if pair else file.path
+            first = file_pair(file.path)[0] if pair else file.path
             files.setdefault(first, file._replace(path=first))
     return list(files.values()), notes
 

@@ -72,7 +72,7 @@ def write_table(
             write, rows = stack.enter_context(_npz_writer(file, about, features)), _BINARY_ROWS
         # Each block is written while the next is made.
         thread = stack.enter_context(ThreadPoolExecutor(1))
-        writing = thread.submit(int)
+        writing = thread.submit(lambda: None)
         for block in _merged(blocks, rows):
             writing.result()
             writing = thread.submit(write, block)
@@ -215,8 +215,8 @@ def _npz_writer(
             block["values"] = np.column_stack([block.pop(name) for name in features])
         for name, column in block.items():
             if name not in spools:
-                waiting = stack.enter_context(tempfile.TemporaryFile(dir=Path(file.name).parent))
-                spools[name] = _Spool(waiting, column)
+                waiting = tempfile.TemporaryFile(dir=Path(file.name).parent)  # noqa: SIM115
+                spools[name] = _Spool(stack.enter_context(waiting), column)
             spools[name].append(column)
 
     with ExitStack() as stack:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from fastent.io.stored import whole
 RATE_NAME = re.compile(
     r"(f_?s|sr|sfreq|(s|samp(le|ling)?[ _]?)?rate|samp(le|ling)?[ _]?freq(uency)?)(_hz)?", re.I
 )
+_DESCRIBES = re.compile(f"{choices.LABEL_NAME.pattern}|{choices.SNR_NAME.pattern}", re.I)
 # An array needs this many samples along an axis for that axis to pass for time unasked.
 _SHORT = 16
 _PEEK = 2**14
@@ -36,7 +37,8 @@ def arrange(
         if rate := choices.rate_from_times(_leaf(name), _peek(arrays[name])):
             rates.setdefault(name.rpartition("/")[0], rate)
 
-    companions = {name: _companions(name, variables) for name in arrays}
+    candidates = {name: array for name, array in variables.items() if _DESCRIBES.match(_leaf(name))}
+    companions = {name: _companions(name, array, candidates) for name, array in arrays.items()}
     if keys := request.options.key:
         if list(variables) == [""]:
             raise ValueError("--key picks variables or columns, and it holds one unnamed array")
@@ -62,11 +64,7 @@ def arrange(
             found = [_labelled(name, arrays[name], labels, snr, request)]
         else:
             found = _unlabelled(name, arrays[name], request, matlab)
-        nearest = max(
-            (g for g in rates if f"{name}/".startswith(f"{g}/".lstrip("/"))), default=None
-        )
-        rate = None if nearest is None else rates[nearest]
-        recordings += [replace(recording, rate=rate) for recording in found]
+        recordings += [replace(one, rate=_nearest(rates, name)) for one in found]
     return choices.pair_channels(recordings, request) if in_pairs else recordings
 
 
@@ -83,38 +81,51 @@ def _peek(array: Array) -> np.ndarray:
 
 
 def _is_clock(name: str, array: Array) -> bool:
-    named = choices.TIME_NAME.fullmatch(_leaf(name)) or choices.COUNTER_NAME.fullmatch(_leaf(name))
-    return bool(named) and _is_vector(array) and choices.is_time(
-        _leaf(name), _peek(array), leads=False
-    )  # fmt: skip
+    leaf = _leaf(name)
+    named = choices.TIME_NAME.fullmatch(leaf) or choices.COUNTER_NAME.fullmatch(leaf)
+    return bool(named) and _is_vector(array) and choices.is_time(leaf, _peek(array), leads=False)
 
 
-def _companions(name: str, variables: Mapping[str, Array]) -> tuple[str | None, str | None]:
-    """The variables that hold a label and an SNR for each frame of a matrix: X_test has y_test."""
-    array = variables[name]
-    if _is_vector(array):
-        return None, None
+def _nearest(rates: Mapping[str, float], name: str) -> float | None:
+    """The rate given for a variable itself, or else for the innermost group around it."""
+    while name and name not in rates:
+        name = name.rpartition("/")[0]
+    return rates.get(name)
+
+
+def _companions(
+    name: str, array: Array, candidates: Mapping[str, Array]
+) -> tuple[str | None, str | None]:
+    """The variables with a label and an SNR for each frame of `array`: X_test has y_test."""
     group, _, leaf = name.rpartition("/")
-    suffixes = {"", leaf[leaf.rfind("_") :] if "_" in leaf else ""}
+    suffix = leaf[leaf.rfind("_") :] if "_" in leaf else ""
+    counts = {array.shape[0], array.shape[-1]}
+    if _is_vector(array):
+        counts &= {1}
 
-    def find(pattern: re.Pattern[str]) -> str | None:
-        for other, values in variables.items():
+    def find(pattern: re.Pattern[str], fits: Callable[[Array], bool]) -> str | None:
+        for other, values in candidates.items():
             folder, _, stem = other.rpartition("/")
-            if other == name or folder != group or not values.shape:
-                continue
-            if not any(pattern.fullmatch(stem.removesuffix(suffix)) for suffix in suffixes):
-                continue
-            if _is_vector(values):
-                if max(values.shape) in (array.shape[0], array.shape[-1]):
-                    return other
-            elif len(values.shape) == 2 and values.shape[0] == array.shape[0]:
-                head = values[slice(0, min(values.shape[0], 64)), slice(0, values.shape[1])]
-                if np.isin(head, (0, 1)).all() and (head.sum(axis=1) == 1).all():
-                    return other
+            named = pattern.fullmatch(stem) or pattern.fullmatch(stem.removesuffix(suffix))
+            if named and other != name and folder == group and counts and fits(values):
+                return other
         return None
 
-    labels = find(choices.LABEL_NAME)
-    return labels, labels and find(choices.SNR_NAME)
+    def are_labels(values: Array) -> bool:
+        if _is_vector(values):
+            fitting = math.prod(values.shape) in counts and values.shape != (1, 1)
+            is_text = values.dtype.kind in "OSU"
+            return fitting and (is_text or np.array_equal(head := _peek(values), head.real.round()))
+        if len(values.shape) != 2 or values.shape[0] != array.shape[0]:
+            return False
+        head = values[slice(0, min(values.shape[0], 64)), slice(0, values.shape[1])]
+        return bool(np.isin(head, (0, 1)).all() and (head.sum(axis=1) == 1).all())
+
+    def are_levels(values: Array) -> bool:
+        return _is_vector(values) and math.prod(values.shape) in {1, *counts}
+
+    labels = find(choices.LABEL_NAME, are_labels)
+    return labels, labels and find(choices.SNR_NAME, are_levels)
 
 
 def _labelled(
@@ -126,9 +137,8 @@ def _labelled(
     others = [k for k in range(len(shape)) if k != frame_axis]
     pairs = [k for k in others if shape[k] == 2 and len(shape) == 3 and array.dtype.kind != "c"]
     if pairs and iq_axis is None:
-        either = (
-            f"--iq-axis {pairs[0]} reads I and Q, --axis {3 - frame_axis - pairs[0]} two channels"
-        )
+        (time,) = set(others) - {pairs[0]}
+        either = f"--iq-axis {pairs[0]} reads I and Q, --axis {time} two channels"
         if axis is not None:
             request.notes.append(f"{name} was read as two real channels; {either}")
         elif snr is not None:
@@ -137,10 +147,10 @@ def _labelled(
         else:
             raise ValueError(f"{name} of shape {shape} can be read two ways: {either}")
     if axis is None:
-        axis = [k for k in others if iq_axis is None or k != iq_axis % len(shape)][-1]
+        axis = max(_without(iq_axis, others, len(shape)), default=-1)
     recording = from_array(name, array, axis, iq_axis)
-    leading = recording.shape[:-1]
-    if len(names) not in leading[:1] + leading[-1:]:
+    leading = recording.shape[:-1] or (1,)
+    if len(names) not in (1, leading[0 if frame_axis == 0 else -1]):
         raise ValueError(f"its {len(names):,} labels do not fit {name} with --axis {axis}")
 
     def for_each_row(values: np.ndarray) -> np.ndarray:
@@ -149,6 +159,10 @@ def _labelled(
 
     levels = None if snr is None else for_each_row(whole(snr).ravel().astype(float))
     return replace(recording, labels=for_each_row(names), snr=levels)
+
+
+def _without(iq_axis: int | None, axes: list[int], count: int) -> list[int]:
+    return [k for k in axes if iq_axis is None or k != iq_axis % count]
 
 
 def _label_names(labels: Array, request: Request) -> np.ndarray:
@@ -180,36 +194,36 @@ def _unlabelled(name: str, array: Array, request: Request, matlab: bool) -> list
     title = name or "the array"
     if _is_vector(array):
         return [from_array(name, array, int(np.argmax(shape)), iq_axis)]
-    free = [
-        k for k, n in enumerate(shape) if n > 1 and (iq_axis is None or k != iq_axis % len(shape))
-    ]
-    longest = max(free, key=shape.__getitem__)
+    free = _without(iq_axis, [k for k, size in enumerate(shape) if size > 1], len(shape))
     if axis is None:
-        if matlab and len(shape) == len(free) == 2:
-            axis = choices.table_axis(title, shape[0], shape[1], request)
-        elif matlab and sum(shape[k] >= choices.LONG for k in free) > 1:
-            raise ValueError(f"{title} has shape {shape}: say with --axis which axis is time")
-        elif matlab or shape[free[-1]] < _SHORT <= shape[longest]:
-            axis = longest
-            if len(free) == 3 and shape[free[-1]] == 2 and shape[free[1]] >= _SHORT:
-                axis = free[1]  # (frames, samples, 2)
-            if len(free) > 1:
-                request.notes.append(f"time was taken along axis {axis} of {title}; see --axis")
-        else:
-            axis = free[-1]
-            if len(free) > 1 and shape[axis] < choices.LONG * 4 <= shape[longest] // 16:
-                request.notes.append(f"time was taken along the last axis of {title}; see --axis")
-    if iq_axis is None and array.dtype.kind != "c":
-        pairs = [k for k in free if shape[k] == 2 and k != axis % len(shape)]
-        if pairs:
-            request.notes.append(
-                f"{title} was read as two real channels; --iq-axis {pairs[-1]} reads I and Q"
-            )
+        choose = _matlab_axis if matlab else _numpy_axis
+        axis = choose(title, shape, free, request) if free[1:] else free[0]
+    pairs = [k for k in free if shape[k] == 2 and k != axis % len(shape)]
+    if pairs and iq_axis is None and array.dtype.kind != "c":
+        request.notes.append(
+            f"{title} was read as two real channels; --iq-axis {pairs[-1]} reads I and Q"
+        )
     if matlab and len(shape) == 2 and axis == 0 and iq_axis is None:
         first, *rest = split_columns(array, [f"{name}[{k}]" for k in range(shape[1])], None)
         if choices.is_time("", first.read(samples=slice(_PEEK))[0], leads=True):
-            request.notes.append(
-                f"the first column of {title} only rises, so it was taken for time"
-            )
+            request.notes.append(f"column 0 of {title} only rises, so it was taken for time")
             return rest
     return [from_array(name, array, axis, iq_axis)]
+
+
+def _matlab_axis(title: str, shape: tuple[int, ...], free: list[int], request: Request) -> int:
+    if len(shape) == 2:
+        return choices.table_axis(title, shape[0], shape[1], request)
+    if sum(shape[k] >= choices.LONG for k in free) > 1:
+        raise ValueError(f"{title} has shape {shape}: say with --axis which axis is time")
+    axis = max(free, key=shape.__getitem__)
+    request.notes.append(f"time was taken along axis {axis} of {title}; see --axis")
+    return axis
+
+
+def _numpy_axis(title: str, shape: tuple[int, ...], free: list[int], request: Request) -> int:
+    """The last axis that could be time. A short one beside a far longer one may be channels."""
+    axis = max((k for k in free if shape[k] >= _SHORT), default=free[-1])
+    if axis != free[-1] or (shape[axis] < 128 and max(shape) >= 16 * shape[axis]):
+        request.notes.append(f"time was taken along axis {axis} of {title} {shape}; see --axis")
+    return axis

@@ -1,7 +1,7 @@
 """One signal at a glance: waveform, spectrum, time-frequency planes and features along time."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -112,7 +112,7 @@ def plot_recording(
     detail = _strongest(whole)
     if len(x) > _DETAIL:
         waveform.axvspan(*scale.time([detail.start, detail.stop]), color="gold", alpha=0.45, lw=0)
-    row = grid[2, :].subgridspec(1, 3).subplots(sharex=True, sharey=True)
+    row: Any = grid[2, :].subgridspec(1, 3).subplots(sharex=True, sharey=True)
     row[0].set_ylabel(scale.frequency_label)
     for axes, (name, transform, depth) in zip(row, _FINE_PLANES, strict=True):
         name += " of the shaded part" if len(x) > _DETAIL else ""
@@ -162,7 +162,12 @@ def _draw_waveform(axes: "Axes", x: np.ndarray, scale: _Scale) -> None:
     parts = {"I": x.real, "Q": x.imag} if x.dtype.kind == "c" else {"": x}
     edges = _edges(len(x), _COLUMNS)
     for (label, part), colour in zip(parts.items(), _COLOURS, strict=False):
-        style = {"color": colour, "label": label, "linewidth": 0.7, "alpha": 1 - 0.3 * bool(label)}
+        style: Any = {
+            "color": colour,
+            "label": label,
+            "linewidth": 0.7,
+            "alpha": 1 - 0.3 * bool(label),
+        }
         if len(x) <= 4 * _COLUMNS:
             axes.plot(scale.time(np.arange(len(x))), part, **style)
         else:

@@ -131,6 +131,11 @@ def test_a_signal_past_the_limit_asks_for_a_window(run):
     assert "pass --window" in run("long.cu8")[2]
 
 
+def test_a_run_past_the_limit_is_refused(run, small_chunks, monkeypatch):
+    monkeypatch.setattr(bulk, "MAX_CHUNKS", 10)
+    assert "use a larger --hop" in run("x.npy", "--window", 100, "--hop", 1)[2]
+
+
 @pytest.mark.parametrize(
     ("module", "arguments", "extra"),
     [

@@ -140,6 +140,14 @@ def test_labelled_frames(read, name):
     assert channels.channels(range(1, 3)) == ["X[0][1]", "X[1][0]"]
 
 
+def test_one_frame_one_snr_and_a_signal_named_y(read):
+    for x in (noise(1, 9), noise(1, 2, 9)):
+        (frame,) = read("plain.npz", {"X": x, "y": ["AM"], "snr": 3})
+        assert (frame.shape, list(frame.labels), list(frame.snr)) == ((9,), ["AM"], [3])
+    signals = read("plain.npz", {"x": noise(3, 20), "y": noise(20)})
+    assert [(one.name, one.labels) for one in signals] == [("x", None), ("y", None)]
+
+
 def test_each_split_has_its_own_labels(read):
     variables = {"X_train": noise(2, 9), "y_train": [1, 2], "X_test": noise(2, 9), "y_test": [3, 4]}
     assert [list(one.labels) for one in read("plain.npz", variables)] == [["1", "2"], ["3", "4"]]

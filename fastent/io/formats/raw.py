@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fastent.io.choices import pick_channels
 from fastent.io.recording import Array, Recording, Region, Request, split_columns
 from fastent.io.stored import LazyArray, stored_array
 
@@ -14,7 +15,7 @@ SAMPLE_TYPE = re.compile(r"([cr])(f32|f64|[isu](?:8|16|32))(?:_([lb])e)?")
 
 def read_raw(request: Request) -> list[Recording]:
     array = raw_array(request.path, request.format, 1, 0, request.path.stat().st_size)
-    return split_columns(array, ["0"], None)
+    return pick_channels(split_columns(array, ["0"], None), request)
 
 
 def raw_array(path: Path, sample_type: str, channels: int, offset: int, size: int) -> Array:

@@ -13,13 +13,14 @@ from fastent.io.recording import Recording, Request, from_array
 from fastent.io.report import listing
 
 MAX_BYTES = 2**29
+_HEADER_LINES = 8
 _PREFIXES = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
 _RATE = re.compile(
     r"\b(?:sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|fs)\b\W{1,9}?(?:([kmg]?)hz\W{1,9}?)?"
     r"(\d+(?:[.,]\d+)?(?:e\+?\d+)?)(?![\d.]|,\d)[\s,;]?([kmg]?)(?:hz|sa?/s|sps|\W*$)",
     re.I,
 )
-_UNIT = re.compile(r"[(\[].*[)\]]|[mµμunk]?(s|v|a|g|hz|pa)|seconds?|sec|volts?|db|-?", re.I)
+_UNIT = re.compile(r"[(\[].*[)\]]|[mµμunk]?(s|v|hz|pa)|[mµμun]a|seconds?|sec|volts?|db|-?", re.I)
 # MATLAB displays 1 + 2i with spaces, which are not separators.
 _SPACED_COMPLEX = re.compile(r"(?<=[\d.]) ([-+]) (?=[\d.,]+(?:[eE][-+]?\d+)?[ij]\b)")
 
@@ -31,7 +32,7 @@ def read_text(request: Request) -> list[Recording]:
             "such as .npy have no limit"
         )
     grid = find_grid(_lines(request.path.read_bytes()), request.options.decimal)
-    names = _header(grid)
+    names = _header(grid, request)
     if names is None and _starts_with_column_numbers(grid):
         request.notes.append("its first row numbers the columns, so it was taken for a header")
         names = ["" if np.isnan(cell) else f"{cell.real:.0f}" for cell in grid.values[0]]
@@ -42,13 +43,12 @@ def read_text(request: Request) -> list[Recording]:
     rows, columns = grid.values.shape
     axis = request.options.axis
     if axis is None:
-        has_names = names is not None or rows == 1 == columns
-        axis = 0 if has_names else choices.table_axis("the table", rows, columns, request)
+        axis = 0 if names else choices.table_axis("the table", rows, columns, request)
     elif not -2 <= axis < 2:
         raise ValueError(f"--axis must be 0 (a signal a column) or 1 (a signal a row); got {axis}")
     if 1 in (rows, columns) and names is None:
         axis = int(rows == 1)
-    recordings = (_rows if axis and columns > 1 else _columns)(grid, names, request)
+    recordings = (_rows if axis % 2 and columns > 1 else _columns)(grid, names, request)
     if not recordings:
         raise ValueError("no column of it is a signal; --key picks one by name or position")
     rate = _stated_rate(grid)
@@ -65,55 +65,57 @@ def _lines(data: bytes) -> list[str]:
     return text.splitlines()
 
 
-def _header(grid: Grid) -> list[str] | None:
+def _header(grid: Grid, request: Request) -> list[str] | None:
     """The last line above the numbers with a name for each column, passing over one of units."""
-    used = grid.used_width
+    used, width = grid.used_width, grid.values.shape[1]
     found = None
-    for line in reversed(grid.preamble[-8:]):
-        bare = line.strip(" ")
-        commented = bare.startswith(COMMENT_MARKS) and not bare.startswith(("#,", "#;", "#\t"))
-        bare = bare.lstrip("".join(COMMENT_MARKS)) if commented else bare
-        if grid.dialect.separator == " ":
-            bare = re.sub(r" (?=[(\[])", "\xa0", bare)  # a unit belongs to the name before it
-            cells = re.split(r"\t| {2,}", bare.strip())
-            cells = cells if len(cells) == used else bare.split(" ")
-            cells = [cell.replace("\xa0", " ").strip('"') for cell in cells if cell]
-        else:
-            cells = grid.dialect.split(bare)
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if not any(re.search(r"\w", cell) for cell in cells):
+    for line in reversed(grid.preamble[-_HEADER_LINES:]):
+        line = line.strip(" ")
+        is_comment = line.startswith(COMMENT_MARKS) and not line.startswith(("#,", "#;", "#\t"))
+        cells = _names(line.lstrip("".join(COMMENT_MARKS)) if is_comment else line, grid)
+        if not re.search(r"\w", "".join(cells)):
             continue
-        if len(cells) == used - 1 > 1 and '"' in line:  # R gives its row names no header
-            cells.insert(0, "")
-        if not used <= len(cells) <= grid.values.shape[1] or (commented and used == 1):
-            if found is None and 2 * len(cells) == used > 2 and grid.dialect.separator == ",":
+        if used <= len(cells) <= width and not (is_comment and used == 1):
+            found = cells + [""] * (width - len(cells))
+            if not all(map(_UNIT.fullmatch, cells)):
+                break
+        elif found or not is_comment:
+            halved = 2 * len(cells) == used > 2 and grid.dialect.separator == ","
+            if halved and not found and not request.options.decimal and _all_whole(grid):
                 raise ValueError(
                     f"its header has {len(cells)} names and its rows {used} cells; if commas are "
-                    "both separators and decimal marks, save it with semicolons or tabs"
+                    "also its decimal marks, save it with semicolons, or else pass --decimal ."
                 )
-            if commented and found is None:
-                continue
-            break
-        found = cells + [""] * (grid.values.shape[1] - len(cells))
-        if not all(_UNIT.fullmatch(cell) for cell in cells) or "g" in cells or "a" in cells:
             break
     return found
 
 
+def _names(line: str, grid: Grid) -> list[str]:
+    if grid.dialect.separator != " " or '"' in line:
+        cells = [cell.strip() for cell in grid.dialect.split(line)]
+    else:  # names may hold single spaces, and a unit in brackets belongs to the one before it
+        cells = re.split(r"\t| {2,}", line.strip())
+        if len(cells) != grid.used_width:
+            cells = re.split(r"\s+(?![\s(\[])", line.strip())
+    while cells and not cells[-1]:
+        cells.pop()
+    lacks_row_names = '"' in line and len(cells) == grid.used_width - 1 > 1  # as R writes
+    return ["", *cells] if lacks_row_names else cells
+
+
+def _all_whole(grid: Grid) -> bool:
+    return np.array_equal(grid.values, grid.values.real.round(), equal_nan=True)
+
+
 def _starts_with_column_numbers(grid: Grid) -> bool:
     """pandas heads unnamed columns 0, 1, 2, and their index with an empty cell."""
-    head, width = grid.values[0], grid.values.shape[1]
-    if width > 1 and np.isnan(head[0]):
-        head = head[1:]
-    elif (
-        width == 1
-        or np.array_equal(grid.values, grid.values.real.round(), equal_nan=True)
-        or width == 2
-    ):
+    head = grid.values[0]
+    has_index = len(head) > 1 and np.isnan(head[0])
+    numbers = head[1:] if has_index else head
+    if len(grid.values) < 2 or not np.array_equal(numbers, np.arange(len(numbers))):
         return False
-    return len(grid.values) > 1 and np.array_equal(head, np.arange(len(head)))
+    # Whole numbers may begin so by chance, and 0, 1 is also the start of a cosine against time.
+    return has_index or (len(head) > 2 and not _all_whole(grid))
 
 
 def _stated_rate(grid: Grid) -> float | None:
@@ -125,42 +127,41 @@ def _stated_rate(grid: Grid) -> float | None:
 
 
 def _columns(grid: Grid, names: list[str] | None, request: Request) -> list[Recording]:
-    if grid.dialect.separator == " " and np.ptp(grid.lengths):
-        row = int(grid.lengths.argmin())
+    """A signal a column."""
+    shortest, usual = int(grid.lengths.min()), int(np.median(grid.lengths))
+    if shortest < grid.used_width and (names is None or grid.dialect.separator == " "):
+        row = int(np.abs(grid.lengths - usual).argmax())
         raise ValueError(
-            f"line {grid.line_numbers[row]:,} has {grid.lengths[row]:,} of {grid.lengths.max():,} "
-            "cells, and spaces do not show which are missing; --axis 1 reads a signal a row"
+            f"line {grid.line_numbers[row]:,} has {grid.lengths[row]:,} cells where others have "
+            f"{usual:,}, so its columns are in doubt; --axis 1 reads a signal a row"
         )
-    if skipped := int(np.count_nonzero(np.diff(grid.line_numbers) > 1)):
+    if (np.diff(grid.line_numbers) > 1).any():
         request.notes.append(
-            f"blank or comment lines between its samples were passed over ({skipped:,} gaps); "
-            "NaN marks a missing sample"
+            "blank or comment lines between its samples were passed over; NaN marks a missing one"
         )
-    width = grid.values.shape[1]
-    titles = [name or str(column) for column, name in enumerate(names or [""] * width)]
-    samples = {column: values for column in range(width) if len(values := grid.column(column))}
-    rate, signals = None, []
-    for position, (column, values) in enumerate(samples.items()):
-        name = names[column] if names else ""
-        leads = position == 0 and len(samples) > 1
-        if choices.is_time(name, values, leads=leads) and len(samples) > 1:
-            rate = rate or choices.rate_from_times(name, values)
-            if not name or not (choices.TIME_NAME.fullmatch(name) or rate):
-                request.notes.append(
-                    f"column {titles[column]} only rises, so it was taken for time or an index; "
-                    "--key reads it"
-                )
-        elif name.lower() in ("label", "class") and len(samples) > 1:
-            request.notes.append(f"column {name} is not a signal; --axis 1 reads a frame a row")
-        else:
-            signals.append(column)
+    names = names or [""] * grid.values.shape[1]
+    titles = [name or str(column) for column, name in enumerate(names)]
+    samples = {column: values for column in range(len(names)) if len(values := grid.column(column))}
+    clocks = [
+        column
+        for position, (column, values) in enumerate(samples.items())
+        if len(samples) > 1 and choices.is_time(names[column], values, leads=position == 0)
+    ]
+    rate = next(filter(None, (choices.rate_from_times(names[c], samples[c]) for c in clocks)), None)
+
     if request.options.key:
-        request.notes[:] = [note for note in request.notes if not note.startswith("column ")]
         signals = choices.pick(titles, request.options.key)
         if empty := [titles[column] for column in signals if column not in samples]:
             raise ValueError(f"column {empty[0]} holds no numbers")
-    elif words := [titles[c] for c in grid.texts if not choices.TIME_NAME.fullmatch(titles[c])]:
-        request.notes.append(f"columns of text were left out: {listing(words)}")
+    else:
+        labels = [column for column in samples if names[column].lower() in ("label", "class")]
+        signals = [column for column in samples if column not in clocks + labels]
+        for columns, why in [
+            ([] if rate else clocks, "only rises, so it was taken for time; --key reads it"),
+            ([*grid.texts, *labels], "holds text or labels, and was left out"),
+        ]:
+            if unsaid := [titles[c] for c in columns if not choices.TIME_NAME.fullmatch(names[c])]:
+                request.notes.append(f"column {listing(unsaid)} {why}")
     if len({len(samples[column]) for column in signals}) > 1:
         request.notes.append("its columns end on different rows, and were read up to their ends")
     channels = [replace(from_array(titles[c], samples[c], 0), rate=rate) for c in signals]
