@@ -31,7 +31,7 @@ class Table:
 
     def first_of_each_class(self, count: int) -> "Table":
         runs = [np.flatnonzero(self.labels == label)[:count] for label in np.unique(self.labels)]
-        return self.rows(np.concatenate(runs))
+        return self.rows(np.sort(np.concatenate(runs)))
 
 
 def extractor(features: str) -> Extractor:

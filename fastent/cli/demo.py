@@ -9,7 +9,7 @@ from fastent.cli.options import Features, Jobs
 _SNRS_DB = (-10, -5, 0)
 
 
-def demo(features: Features = "radar7", seed: training.Seed = 0, jobs: Jobs = -1) -> None:
+def demo(features: Features = "modulation", seed: training.Seed = 0, jobs: Jobs = -1) -> None:
     """Simulate radar and jamming signals, extract features, train a recogniser and test it."""
     from fastent import simulate
     from fastent.learn.evaluation import Evaluation

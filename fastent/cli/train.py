@@ -17,7 +17,7 @@ def train(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
     ],
-    features: Features = "radar7",
+    features: Features = "modulation",
     classifier: training.Classifier = "stacking",
     validate: Annotated[
         bool, typer.Option(help="Also estimate the accuracy, on frames held out of training.")

@@ -25,7 +25,8 @@ Classifier = Annotated[
         "--classifier",
         "-c",
         metavar="NAME",
-        help="stacking, paper_stacking, knn, svm, adaboost, gbdt, xgboost, forest, logistic, bayes.",
+        help="stacking or paper_stacking; knn, svm, adaboost, gbdt or xgboost; forest, logistic "
+        "or bayes.",
     ),
 ]
 KeepQuiet = Annotated[

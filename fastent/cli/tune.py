@@ -18,7 +18,7 @@ def tune(
         Path | None,
         typer.Option("--output", "-o", metavar="MODEL", help="Train and save the tuned model."),
     ] = None,
-    features: Features = "radar7",
+    features: Features = "modulation",
     classifier: training.Classifier = "stacking",
     trials: Annotated[
         int, typer.Option(metavar="N", min=1, help="Settings to try for each learner.")

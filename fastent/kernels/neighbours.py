@@ -4,14 +4,31 @@ Rows are put in k-d tree order and cut into blocks, each stored by column with i
 A query measures its distance to every box in one vectorised pass, then scans blocks outward from
 the nearest, skipping each whose box is farther than the worst neighbour held.
 Of equidistant rows, the earlier one is nearer.
+
+Eight searches run at once, one in each lane: they share the indexed columns, and each adds one
+extra column of its own. That is a step of forward selection, for little more than one search.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastent.kernels.bits import popcount
 from fastent.kernels.compile import helper, kernel
+from fastent.kernels.lanes import (
+    LANES,
+    WIDTH,
+    Lanes,
+    at_most,
+    largest,
+    load,
+    primitive,
+    splat,
+    store,
+)
 
-BLOCK = 64
+BLOCK = 4 * WIDTH
 
 
 @helper()
@@ -71,40 +88,82 @@ def order_rows(table: NDArray, rows: NDArray) -> None:
         half //= 2
 
 
-@helper()
-def _box_distances(
-    lows: NDArray, highs: NDArray, query: NDArray, manhattan: bool, bounds: NDArray
+@helper(inline=True)
+def _term(gaps: Lanes, manhattan: bool) -> Lanes:
+    return abs(gaps) if manhattan else gaps * gaps
+
+
+@helper(inline=True)
+def _lowest_bit(bits: int) -> int:
+    return popcount((bits & -bits) - 1)
+
+
+@helper(inline=True)
+def _measure_boxes(
+    lows: NDArray, highs: NDArray, table: NDArray, query: int, manhattan: bool, bounds: NDArray
 ) -> int:
     """Fill `bounds` with a lower bound on the distance to each block; return the nearest block."""
-    for block in range(len(bounds)):
-        bounds[block] = 0.0
-    for column in range(len(query)):
-        value = query[column]
-        for block in range(len(bounds)):
-            gap = max(lows[column, block] - value, value - highs[column, block], 0.0)
-            bounds[block] += gap if manhattan else gap * gap
-    nearest, least = 0, bounds[0]
-    for block in range(len(bounds)):
-        if bounds[block] < least:
-            nearest, least = block, bounds[block]
-    return nearest
+    least, where = splat(np.inf), 0
+    for first in range(0, len(bounds), WIDTH):
+        sums = splat(0.0)
+        for column in range(table.shape[1]):
+            value, at = table[query, column], first * table.shape[1] + column * WIDTH
+            sums += _term(max(0.0, max(load(lows, at) - value, value - load(highs, at))), manhattan)
+        store(bounds, first, sums)
+        least = min(sums, least)
+    nearest = -largest(0.0 - least)
+    while not at_most(load(bounds, where), nearest):
+        where += WIDTH
+    return where + _lowest_bit(at_most(load(bounds, where), nearest))
 
 
-@helper()
-def _insert(distances: NDArray, rows: NDArray, distance: float, row: int) -> None:
-    """Keep the nearest rows in order, dropping the last if this one comes before it."""
-    place = len(rows)
-    while place > 0 and (distance, row) < (distances[place - 1], rows[place - 1]):
-        place -= 1
-        if place + 1 < len(rows):
-            distances[place + 1], rows[place + 1] = distances[place], rows[place]
-    if place < len(rows):
-        distances[place], rows[place] = distance, row
+@helper(inline=True)
+def _measure_block(
+    blocks: NDArray,
+    block: int,
+    table: NDArray,
+    query: int,
+    manhattan: bool,
+    worst: float,
+    distances: NDArray,
+) -> int:
+    """Fill `distances` for one block; return a bit for each that is at most `worst`."""
+    a = b = c = d = splat(0.0)
+    for column in range(table.shape[1]):
+        value, at = table[query, column], (block * table.shape[1] + column) * BLOCK
+        a += _term(load(blocks, at) - value, manhattan)
+        b += _term(load(blocks, at + WIDTH) - value, manhattan)
+        c += _term(load(blocks, at + 2 * WIDTH) - value, manhattan)
+        d += _term(load(blocks, at + 3 * WIDTH) - value, manhattan)
+    close = 0
+    for part, sums in enumerate((a, b, c, d)):
+        store(distances, part * WIDTH, sums)
+        close |= at_most(sums, worst) << part * WIDTH
+    return close
+
+
+@primitive(LANES, LANES, LANES, LANES, LANES)
+def _if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+
+@helper(inline=True)
+def _insert(best: NDArray, nearest: NDArray, distance: Lanes, row: Lanes) -> Lanes:
+    """Keep each lane's nearest rows in order, without branches; return the worst distances kept."""
+    for at in range(0, best.size, WIDTH):
+        held, held_row = load(best, at), load(nearest, at)
+        on_tie = _if_less(held, distance, held_row, min(row, held_row))
+        kept_row = _if_less(distance, held, row, on_tie)
+        store(best, at, min(distance, held))
+        store(nearest, at, kept_row)
+        distance, row = max(distance, held), row + held_row - kept_row
+    return load(best, best.size - WIDTH)
 
 
 @kernel()
 def find_neighbours(
     table: NDArray,
+    extras: NDArray,
     groups: NDArray,
     blocks: NDArray,
     rows: NDArray,
@@ -114,47 +173,60 @@ def find_neighbours(
     manhattan: bool,
     found: NDArray,
 ) -> None:
-    """Fill `found` (queries, k) with the nearest rows of other groups, then -1 if they run out.
+    """Fill `found` (queries, searches, k) with the nearest rows of other groups, or else -1.
 
-    `queries` are row numbers of `table`.
-    `blocks` is (blocks, columns, BLOCK), padded with NaN; `rows` is (blocks, BLOCK); the corners
-    `lows` and `highs` are (columns, blocks).
+    `queries` are row numbers of `table`, and `extras` is (table rows, WIDTH). `blocks` is
+    (blocks, columns, BLOCK) and `rows` is (blocks, BLOCK). The corners `lows` and `highs` are
+    (runs, columns, WIDTH), for runs of WIDTH blocks. Padding is NaN.
     """
-    count, columns, _ = blocks.shape
-    k = found.shape[1]
-    bounds, distances, best = np.empty(count), np.empty(BLOCK), np.empty(k)
-    nearest, close = np.empty(k, np.intp), np.empty(BLOCK, np.intp)
+    runs, (_, searches, k) = len(lows), found.shape
+    bounds, distances = np.empty(runs * WIDTH), np.empty(BLOCK)
+    best, nearest = np.empty((k, WIDTH)), np.empty((k, WIDTH))
     steps = 1
-    while steps < count:
+    while steps < runs:
         steps *= 2
     for number, query in enumerate(queries):
         for place in range(k):
-            best[place], nearest[place] = np.inf, -1
-        home = _box_distances(lows, highs, table[query], manhattan, bounds)
-        for step in range(steps):
-            block = home ^ step  # the sibling first, then cousins, and so on up the tree
-            worst = best[k - 1]
-            if block >= count or bounds[block] > worst:
+            store(best, place * WIDTH, np.inf)
+            store(nearest, place * WIDTH, -1.0)
+        own, limits, worst = load(extras, query * WIDTH), splat(np.inf), np.inf
+        home = _measure_boxes(lows, highs, table, query, manhattan, bounds)
+        for step in range(-1, steps):
+            # The nearest block alone, then its run, that run's sibling, and so on up the tree.
+            run = (home // WIDTH) ^ max(step, 0)
+            if run >= runs:
                 continue
-            for slot in range(BLOCK):
-                distances[slot] = 0.0
-            for column in range(columns):
-                value = table[query, column]
-                for slot in range(BLOCK):
-                    gap = blocks[block, column, slot] - value
-                    distances[slot] += abs(gap) if manhattan else gap * gap
-            within = 0
-            for slot in range(BLOCK):
-                within += distances[slot] <= worst
-            if within == 0:
-                continue
-            within = 0
-            for slot in range(BLOCK):  # branch-free: most slots miss, unpredictably
-                close[within] = slot
-                within += distances[slot] <= worst
-            for index in range(within):
-                distance, row = distances[close[index]], rows[block, close[index]]
-                if distance <= best[k - 1] and groups[row] != groups[query]:
-                    _insert(best, nearest, distance, row)
-        for place in range(k):
-            found[number, place] = nearest[place]
+            near = 1 << home % WIDTH if step < 0 else at_most(load(bounds, run * WIDTH), worst)
+            while near:
+                block = run * WIDTH + _lowest_bit(near)
+                near &= near - 1
+                bounds[block] = np.nan  # so that it is not scanned twice
+                close = _measure_block(blocks, block, table, query, manhattan, worst, distances)
+                while close:
+                    slot = _lowest_bit(close)
+                    close &= close - 1
+                    row = rows[block, slot]
+                    sums = distances[slot] + _term(load(extras, row * WIDTH) - own, manhattan)
+                    if at_most(sums, limits) * (groups[row] != groups[query]):
+                        limits = _insert(best, nearest, sums, splat(row))
+                worst = largest(limits)
+        for search in range(searches):
+            for place in range(k):
+                found[number, search, place] = nearest[place, search]
+
+
+@kernel()
+def count_votes(voters: NDArray, codes: NDArray, winners: NDArray) -> None:
+    """For each row of `voters`, the commonest of their classes; -1 is no voter."""
+    classes = 0
+    for code in codes:
+        classes = max(classes, code + 1)
+    votes = np.zeros(classes, np.intp)
+    for number in range(len(voters)):
+        top = 0  # votes and class in one number, so that a plain maximum breaks ties
+        for row in voters[number]:
+            votes[codes[row]] += row >= 0
+            top = max(top, (votes[codes[row]] + 1) * classes - 1 - codes[row])
+        winners[number] = classes - 1 - top % classes
+        for row in voters[number]:
+            votes[codes[row]] = 0

@@ -4,7 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    ExtraTreesClassifier,
+    GradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -13,6 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fastent.engine.errors import UnknownNameError
 from fastent.learn.boosting import XGBoostClassifier
+from fastent.learn.pooling import LogPoolClassifier
 from fastent.learn.stacking import EnhancedStackingClassifier
 
 # The entropy paper's neighbour count and tree depths, for all its features and for each subset.
@@ -26,10 +32,10 @@ _BOOSTING: dict[str, Any] = {"n_estimators": 10, "learning_rate": 0.1}
 
 def _modulation_stack() -> EnhancedStackingClassifier:
     learners = [
-        ("logistic", LogisticRegression(max_iter=1000)),
-        ("forest", RandomForestClassifier(30, min_samples_leaf=2)),
+        ("logistic", LogisticRegression(C=0.1, max_iter=1000)),
+        ("forest", ExtraTreesClassifier(40, min_samples_leaf=3, max_features=0.25)),
     ]
-    return EnhancedStackingClassifier(learners, LogisticRegression(C=0.3, max_iter=1000))
+    return EnhancedStackingClassifier(learners, LogPoolClassifier(len(learners)))
 
 
 CLASSIFIERS: dict[str, Callable[[dict[str, int]], Any]] = {

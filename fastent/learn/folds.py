@@ -101,3 +101,11 @@ def fit_clone(estimator: Any, X: NDArray, y: NDArray, groups: Indices | None = N
     elif groups is not None and has_fit_parameter(last, "groups"):
         return model.fit(X, y, **{f"{name}__groups" if name else "groups": groups})
     return model.fit(X, y)
+
+
+def fold_accuracy(
+    estimator: Any, X: NDArray, y: NDArray, groups: Indices | None, fold: Fold
+) -> float:
+    train, test = fold
+    model = fit_clone(estimator, X[train], y[train], take(groups, train))
+    return float(np.mean(model.predict(X[test]) == y[test]))

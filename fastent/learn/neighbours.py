@@ -3,17 +3,29 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fastent.kernels.lanes import WIDTH
 from fastent.kernels.neighbours import BLOCK, find_neighbours, order_rows
 from fastent.learn.folds import Indices
 
-# Differences taken in one kernel call at worst: about a tenth of a second, so Ctrl-C is prompt.
-_WORK_PER_CALL = 10**9
+MOST_EXTRAS = WIDTH
+MOST_NEIGHBOURS = 1000
+_WORK_PER_TASK, _VALUES_PER_TASK = 5 * 10**8, 2**17
+
+
+def spatial_order(table: NDArray, rows: Indices) -> Indices:
+    """`rows` in an order that keeps near ones together."""
+    if not np.isfinite(table).all():
+        raise ValueError("distances need finite features, with a finite range")
+    ordered = np.array(rows, dtype=np.intp)
+    order_rows(np.require(table, np.float64, "CW"), ordered)
+    return ordered
 
 
 class NeighbourIndex:
     """Finds the nearest among some `rows` of a finite table.
 
-    A row is never its own neighbour, nor that of another in its group.
+    A row is never its own neighbour, nor that of another in its group. `extras` has up to
+    `MOST_EXTRAS` more columns, and then there is one search for the table with each of them.
     """
 
     def __init__(
@@ -22,26 +34,36 @@ class NeighbourIndex:
         rows: Indices,
         groups: Indices | None = None,
         *,
+        extras: NDArray | None = None,
         manhattan: bool = False,
     ) -> None:
         table = np.require(table, np.float64, "CW")
-        ordered = np.array(rows, dtype=np.intp)
-        order_rows(table, ordered)
-        padded = np.resize(ordered, (-(-len(ordered) // BLOCK), BLOCK))
-        blocks = np.ascontiguousarray(table[padded].transpose(0, 2, 1))
-        blocks[-1, :, (len(ordered) - 1) % BLOCK + 1 :] = np.nan
-        lows, highs = (corner.reduce(blocks, axis=2).T.copy() for corner in (np.fmin, np.fmax))
+        self.rows = spatial_order(table, rows)
+        runs = -(-len(rows) // (BLOCK * WIDTH))
+        padded = np.resize(self.rows, (runs * WIDTH, BLOCK))
+        points = table.take(padded.ravel(), axis=0)
+        points[len(rows) :] = np.nan
+        blocks = points.reshape(*padded.shape, -1).transpose(0, 2, 1).copy()
+        lows, highs = (
+            corner.reduce(blocks, axis=2).reshape(runs, WIDTH, -1).transpose(0, 2, 1).copy()
+            for corner in (np.fmin, np.fmax)
+        )
+        extras = np.zeros((len(table), 1)) if extras is None else extras
+        lanes = extras.take(np.arange(WIDTH), axis=1, mode="clip")
         groups = np.arange(len(table)) if groups is None else groups
-        self._arrays = table, groups, blocks, padded, lows, highs
-        self._manhattan = manhattan
-        self._size = len(ordered)
-        self._step = max(1, _WORK_PER_CALL // blocks.size)
+        self._arrays = table, lanes, groups, blocks, padded, lows, highs
+        self.searches, self._manhattan = extras.shape[1], manhattan
 
     def nearest(self, rows: Indices, k: int) -> Indices:
-        """Up to `k` row numbers for each of `rows`, the nearest first; -1 where they run out."""
-        rows = np.require(rows, np.intp, "CW")
-        found = np.empty((len(rows), min(k, self._size)), np.intp)
-        for start in range(0, len(rows), self._step):
-            part = slice(start, start + self._step)
-            find_neighbours(*self._arrays, rows[part], self._manhattan, found[part])
+        """Row numbers (rows, searches, up to k), the nearest first; -1 where they run out."""
+        found = np.empty((len(rows), self.searches, min(k, len(self.rows))), np.intp)
+        find_neighbours(*self._arrays, np.require(rows, np.intp, "CW"), self._manhattan, found)
         return found
+
+
+def in_tasks(rows: Indices, table: NDArray, k: int) -> list[Indices]:
+    """`rows` in runs that need little memory, and stop soon after Ctrl-C even if each row scans
+    the whole table."""
+    values = k * max(WIDTH, table.shape[1])
+    size = max(1, min(_WORK_PER_TASK // table.size, _VALUES_PER_TASK // values))
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

@@ -19,6 +19,7 @@ from sklearn import (
 )
 
 from fastent.learn.boosting import XGBoostClassifier
+from fastent.learn.pooling import LogPoolClassifier
 from fastent.learn.relieff import ReliefF
 from fastent.learn.selection import SequentialSelector
 from fastent.learn.stacking import EnhancedStackingClassifier
@@ -27,6 +28,7 @@ ESTIMATORS: dict[str, type] = {
     estimator.__name__: estimator
     for estimator in (
         EnhancedStackingClassifier,
+        LogPoolClassifier,
         ReliefF,
         SequentialSelector,
         XGBoostClassifier,

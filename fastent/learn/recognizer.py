@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fastent.engine.errors import UndefinedFeatureWarning
 from fastent.engine.progress import progress_bar
 from fastent.engine.threads import Workers
+from fastent.features.modulation.priors import with_priors
 from fastent.features.plan import Plan
 from fastent.learn.classifiers import as_classifier
 from fastent.learn.folds import encode_groups, encode_labels, fit_clone, seeded, take
@@ -21,7 +22,7 @@ from fastent.learn.scaling import Scaling
 from fastent.learn.stacking import EnhancedStackingClassifier, class_probabilities
 from fastent.learn.transformer import check_fits_plan, check_frames
 
-DEFAULT_FEATURES = "radar7"
+DEFAULT_FEATURES = "modulation"
 # Feature parameters are learned from about this many samples of the training frames.
 LEARNING_SAMPLES = 2**22
 # Receivers report one nominal rate with small differences.
@@ -154,7 +155,8 @@ class ModulationRecognizer(ClassifierMixin, BaseEstimator):
         """Settle the frames' length and kind and the features' parameters, from training frames."""
         as_classifier(self.classifier)
         frames = self._check_frames(X)
-        return self.use_features(self.features, frames.shape[1], frames.dtype.kind == "c")
+        features = with_priors(self.features, frames)
+        return self.use_features(features, frames.shape[1], frames.dtype.kind == "c")
 
     def use_features(self, features: str | Iterable[str], window: int, is_complex: bool) -> Self:
         """As `fit_features`, with nothing learned."""

@@ -8,10 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from fastent.engine.checks import integer
 from fastent.engine.threads import Workers
 from fastent.learn.folds import Indices, encode_groups, encode_labels
-from fastent.learn.neighbours import NeighbourIndex
+from fastent.learn.neighbours import MOST_NEIGHBOURS, NeighbourIndex, in_tasks, spatial_order
 from fastent.learn.selection import Selector
-
-_ROWS_PER_TASK = 512
 
 
 class ReliefF(Selector):
@@ -54,7 +52,7 @@ class ReliefF(Selector):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Weigh the columns of `X`. With `groups`, a row's neighbours come from other groups."""
-        integer(1)("n_neighbors", self.n_neighbors)
+        integer(1, MOST_NEIGHBOURS)("n_neighbors", self.n_neighbors)
         table, labels = self._check_input(X, y)
         classes, codes = encode_labels(labels)
         members = encode_groups(groups, len(codes))
@@ -70,16 +68,18 @@ class ReliefF(Selector):
         def weigh(rows: Indices) -> NDArray:
             total = np.zeros(table.shape[1])
             for code, index in enumerate(indexes):
-                found = index.nearest(rows, self.n_neighbors)
+                found = index.nearest(rows, self.n_neighbors)[:, 0]
                 factors = np.where(
                     codes[rows] == code, -1, shares[code] / (1 - shares[codes[rows]])
                 )
                 exists = found >= 0
                 weights = exists * (factors / exists.sum(axis=1).clip(1))[:, None]
-                total += np.einsum("qn,qnf->f", weights, abs(table[found] - table[rows, None]))
+                differences = abs(table.take(found, axis=0) - table[rows, None])
+                total += np.einsum("qn,qnf->f", weights, differences)
             return total
 
-        tasks = np.array_split(np.arange(len(codes)), 1 + len(codes) // _ROWS_PER_TASK)
+        # Near rows ask for the same blocks of the indexes, which then stay in cache.
+        tasks = in_tasks(spatial_order(table, np.arange(len(codes))), table, self.n_neighbors)
         with Workers(self.n_jobs) as workers:
             self.feature_importances_ = np.sum(workers.map(weigh, tasks), axis=0) / len(codes)
 

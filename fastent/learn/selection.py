@@ -1,6 +1,7 @@
 """Sequential forward selection (SFS) and its floating form (SFFS)."""
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -14,10 +15,14 @@ from fastent.engine.checks import integer
 from fastent.engine.progress import progress_bar
 from fastent.engine.threads import Workers
 from fastent.learn.classifiers import as_classifier
-from fastent.learn.folds import Indices, encode_groups, encode_labels, fit_clone, make_folds, take
-from fastent.learn.neighbours import NeighbourIndex
-
-Subset = tuple[int, ...]
+from fastent.learn.folds import (
+    encode_groups,
+    encode_labels,
+    fold_accuracy,
+    make_folds,
+)
+from fastent.learn.knn_scores import Subset, knn_scores
+from fastent.learn.neighbours import MOST_NEIGHBOURS
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -102,22 +107,28 @@ class SequentialSelector(Selector):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Select columns of `X`. Rows with the same value in `groups` stay in one fold."""
-        integer(1)("n_neighbors", self.n_neighbors)
+        integer(1, MOST_NEIGHBOURS)("n_neighbors", self.n_neighbors)
         table, labels = self._check_input(X, y)
         codes = encode_labels(labels)[1]
         members = encode_groups(groups, len(codes))
         folds = make_folds(self.cv, labels, members)
-        scores: dict[Subset, float] = {}
-
-        def score(subset: Subset) -> None:
-            part = table.take(subset, axis=1)
-            hits = (self._predict(part, codes, members, *fold) == codes[fold[1]] for fold in folds)
-            scores[subset] = float(np.mean([hit.mean() for hit in hits]))
+        scores: dict[frozenset[int], float] = {}
 
         def best_of(candidates: Iterable[Subset]) -> tuple[Subset, float]:
-            columns = {candidate: tuple(sorted(candidate)) for candidate in candidates}
-            workers.map(score, [subset for subset in columns.values() if subset not in scores])
-            return max(((c, scores[columns[c]]) for c in columns), key=lambda pair: pair[1])
+            keys = {subset: frozenset(subset) for subset in candidates}
+            new = [subset for subset, key in keys.items() if key not in scores]
+            if self.estimator is None:
+                found = knn_scores(table, codes, folds, new, self.n_neighbors, workers)
+            else:
+                found = workers.map(estimator_score, new)
+            scores.update(zip(map(frozenset, new), found, strict=True))
+            return max(((subset, scores[key]) for subset, key in keys.items()), key=itemgetter(1))
+
+        def estimator_score(subset: Subset) -> float:
+            estimator, part = as_classifier(self.estimator), table[:, sorted(subset)]
+            return float(
+                np.mean([fold_accuracy(estimator, part, codes, members, f) for f in folds])
+            )
 
         most = self.n_features or table.shape[1]
         bar = progress_bar(most, enabled=self.progress, description="Selecting")
@@ -153,19 +164,6 @@ class SequentialSelector(Selector):
             if self.n_features is None and len(subset) >= _best_size(records) + 3:
                 break
         return records
-
-    def _predict(
-        self, table: NDArray, codes: Indices, groups: Indices | None, train: Indices, test: Indices
-    ) -> NDArray:
-        if self.estimator is not None:
-            estimator = as_classifier(self.estimator)
-            model = fit_clone(estimator, table[train], codes[train], take(groups, train))
-            return model.predict(table[test])
-        voters = codes[NeighbourIndex(table, train).nearest(test, self.n_neighbors)]
-        class_count = codes.max() + 1
-        cells = voters + class_count * np.arange(len(test))[:, None]
-        votes = np.bincount(cells.ravel(), minlength=class_count * len(test))
-        return votes.reshape(len(test), class_count).argmax(axis=1)
 
 
 def _best_size(records: dict[int, tuple[Subset, float]]) -> int:

@@ -13,6 +13,7 @@ from bayes_opt.acquisition import ExpectedImprovement
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 from sklearn.utils import check_X_y
 
 from fastent.engine.checks import integer
@@ -22,10 +23,9 @@ from fastent.learn.classifiers import as_classifier
 from fastent.learn.folds import (
     encode_groups,
     encode_labels,
-    fit_clone,
+    fold_accuracy,
     make_folds,
     seeded,
-    take,
 )
 from fastent.learn.scaling import Scaling
 from fastent.learn.stacking import EnhancedStackingClassifier
@@ -51,6 +51,7 @@ SPACES: dict[str, Space] = {
         "p": [1, 2],
     },
     "LogisticRegression": {"C": (0.001, 100.0)},
+    "LogPoolClassifier": {"feature_penalty": (10.0, 100_000.0)},
     "SVC": {"C": (0.1, 1000.0), "gamma": (1e-4, 1.0)},
     "GradientBoostingClassifier": {**_BOOSTING, "max_depth": (2, 12)},
     "XGBoostClassifier": {**_BOOSTING, "max_depth": (2, 16)},
@@ -138,11 +139,9 @@ def tune(
         candidate = seeded(learner, random_state).set_params(**parameters)
 
         def accuracy(fold: tuple[NDArray, NDArray]) -> float:
-            train, test = fold
             # The meta-learner gets its table as the stack made it.
-            scores = inputs if name == _META else Scaling.of(inputs[train]).apply(inputs)
-            model = fit_clone(candidate, scores[train], codes[train], take(members, train))
-            return np.mean(model.predict(scores[test]) == codes[test])
+            scores = inputs if name == _META else Scaling.of(inputs[fold[0]]).apply(inputs)
+            return fold_accuracy(candidate, scores, codes, members, fold)
 
         history.append(Trial(name, parameters, float(np.mean(workers.map(accuracy, folds)))))
         advance(1)
@@ -210,7 +209,9 @@ def _search(
         verbose=0,
         allow_duplicate_points=True,
     )
-    optimizer.set_gp_params(alpha=1e-2, n_restarts_optimizer=0)  # scores are noisy
+    # Scores are smooth but noisy; an unbounded length scale would shrink to fit the noise.
+    smooth = ConstantKernel(1, (0.1, 100)) * Matern(0.5, (0.1, 5), nu=2.5)
+    optimizer.set_gp_params(kernel=smooth + WhiteKernel(0.01, (1e-6, 0.5)), n_restarts_optimizer=0)
     score = objective({})
     with contextlib.suppress(TypeError, ValueError):  # a start outside the space informs nothing
         optimizer.register({k: _position(space[k], current[k]) for k in space}, score)

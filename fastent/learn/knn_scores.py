@@ -1,0 +1,69 @@
+"""The cross-validated accuracy of a KNN on many subsets of a table's columns."""
+
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastent.engine.threads import Workers
+from fastent.kernels.neighbours import count_votes
+from fastent.learn.folds import Fold, Indices
+from fastent.learn.neighbours import MOST_EXTRAS, NeighbourIndex, in_tasks
+
+Subset = tuple[int, ...]
+
+
+def knn_scores(
+    table: NDArray,
+    codes: Indices,
+    folds: list[Fold],
+    subsets: list[Subset],
+    k: int,
+    workers: Workers,
+) -> list[float]:
+    """Each subset's mean accuracy. Neighbouring subsets that differ in their last column alone
+    are scored in one search."""
+    batches: list[list[Subset]] = []
+    for shared, members in groupby(subsets, key=lambda subset: subset[:-1]):
+        alike, size = list(members), MOST_EXTRAS if shared else 1
+        batches += [alike[start : start + size] for start in range(0, len(alike), size)]
+    fold_of = _fold_numbers(folds, len(codes))
+
+    def score(batch: list[Subset]) -> NDArray:
+        part = table.take(batch[0] if len(batch) == 1 else batch[0][:-1], axis=1)
+        extras = None if len(batch) == 1 else table.take([subset[-1] for subset in batch], axis=1)
+
+        def hits(index: NeighbourIndex, rows: Indices) -> NDArray:
+            found = workers.map(lambda task: _vote(index, task, codes, k), in_tasks(rows, part, k))
+            return np.concatenate(found) == codes[rows, None]
+
+        if fold_of is None:
+            tests = (
+                hits(NeighbourIndex(part, train, extras=extras), test) for train, test in folds
+            )
+        else:  # one index serves all the folds
+            index = NeighbourIndex(part, np.arange(len(codes)), fold_of, extras=extras)
+            right = np.empty((len(codes), len(batch)), bool)
+            right[index.rows] = hits(index, index.rows)
+            tests = (right[test] for _, test in folds)
+        accuracies = np.column_stack([test.mean(axis=0) for test in tests])
+        return accuracies.mean(axis=1)
+
+    return [float(value) for values in workers.map(score, batches) for value in values]
+
+
+def _fold_numbers(folds: list[Fold], count: int) -> Indices | None:
+    """The fold that tests each row, if every row is tested once against all the other folds."""
+    numbers = np.full(count, -1)
+    for number, (train, test) in enumerate(folds):
+        if (np.bincount(np.concatenate([train, test]), minlength=count) != 1).any():
+            return None
+        numbers[test] = number
+    return numbers if sum(len(test) for _, test in folds) == count and numbers.min() >= 0 else None
+
+
+def _vote(index: NeighbourIndex, rows: Indices, codes: Indices, k: int) -> Indices:
+    """The commonest class among each row's neighbours, the lowest of equals: (rows, searches)."""
+    winners = np.empty((len(rows), index.searches), np.intp)
+    count_votes(index.nearest(rows, k).reshape(winners.size, -1), codes, winners.ravel())
+    return winners

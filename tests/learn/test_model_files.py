@@ -1,0 +1,221 @@
+import copy
+import io
+import json
+import pickle
+import warnings
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pytest
+import skops.io
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+import fastent as fe
+from fastent.learn import recipes
+from fastent.learn.classifiers import CLASSIFIERS
+from fastent.learn.state import dump_state, load_state
+
+pytestmark = pytest.mark.filterwarnings("error::fastent.ModelRefitWarning")
+VERSION_1 = Path(__file__).with_name("version_1.fastent")
+STATE = "classifier.skops"
+
+
+def unzip(content):
+    with ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rezip(members, compression=0):
+    file = io.BytesIO()
+    with ZipFile(file, "w", compression) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def trained(classifier, signals):
+    if classifier == "xgboost":
+        pytest.importorskip("xgboost")
+    model = fe.ModulationRecognizer("radar7", classifier)
+    return model.fit(signals[0].frames, signals[0].labels, np.arange(90) // 3)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.fastent"
+
+
+@pytest.fixture
+def members(model, path):
+    fe.save_model(model, path)
+    return unzip(path.read_bytes())
+
+
+def with_manifest(members, **changes):
+    return members | {"manifest.json": json.dumps(json.loads(members["manifest.json"]) | changes)}
+
+
+@pytest.mark.parametrize(
+    "classifier",
+    [
+        *CLASSIFIERS,
+        HistGradientBoostingClassifier(max_iter=3),
+        make_pipeline(fe.ReliefF(n_features=3), SVC(class_weight={0: 2.0})),
+    ],
+    ids=lambda classifier: str(classifier)[:14],
+)
+def test_a_loaded_model_answers_as_it_did_and_can_be_refitted(signals, path, classifier):
+    model, frames = trained(classifier, signals), signals[1].frames
+    fe.save_model(model, path)
+    np.testing.assert_array_equal(
+        fe.load_model(path).predict_proba(frames), model.predict_proba(frames)
+    )
+
+    path.write_bytes(rezip(unzip(path.read_bytes()) | {STATE: b"from another scikit-learn"}))
+    with pytest.warns(fe.ModelRefitWarning, match="fitted again"):
+        refitted = fe.load_model(path)
+    np.testing.assert_allclose(
+        refitted.predict_proba(frames), model.predict_proba(frames), atol=1e-9
+    )
+
+
+@pytest.mark.parametrize("labels", [[3, 7], [True, False], [1.0, 2.0], ["=é\n", "<b>"]])
+def test_labels_keep_their_type(signals, path, labels):
+    frames = signals[0].frames
+    model = fe.ModulationRecognizer("radar7", "bayes").fit(frames, np.repeat(labels, 45))
+    fe.save_model(model, path)
+    np.testing.assert_array_equal(
+        fe.load_model(path).predict(frames), model.predict(frames), strict=True
+    )
+
+
+@pytest.mark.filterwarnings("ignore::fastent.ModelRefitWarning")
+def test_a_version_1_file_opens():
+    """The file is never to be written again. It tells a tone from a square wave and from noise."""
+    time = np.arange(128)
+    frames = [np.sin(0.3 * time), np.sign(np.sin(0.3 * time + 0.1)), np.zeros(128)]
+    noise = np.random.RandomState(0).normal(size=(3, 128))
+    model = fe.load_model(VERSION_1)
+    assert (model.window_, model.rate_) == (128, 1000.0)
+    assert list(model.predict(frames + 0.05 * noise)) == ["tone", "square", "noise"]
+
+
+def test_a_classifier_that_answers_differently_is_refitted(model, members, path, signals):
+    changed = copy.deepcopy(model.classifier_)
+    changed.final_estimator_.coef_ *= 1.01
+    path.write_bytes(rezip(members | {STATE: dump_state(changed)}))
+    with pytest.warns(fe.ModelRefitWarning, match="answers differently"):
+        assert fe.load_model(path).score(signals[1].frames, signals[1].labels) > 0.85
+
+
+def test_a_failed_save_leaves_the_old_file(members, path, signals):
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match="cannot hold classifier=DummyClassifier"):
+        fe.save_model(trained(DummyClassifier(), signals), path)
+    assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_foreign_newer_and_absurd_files_are_refused(members, path, model):
+    endless = {"estimator": "RandomForestClassifier", "parameters": {"n_estimators": 10**9}}
+    for content, message in [
+        (b"", "not a zip"),
+        (pickle.dumps(model), "not a zip"),
+        (rezip({"X.npy": b""}), "some other zip"),
+        (rezip(with_manifest(members, format_version=2)), "version is 2 .* newer fastent"),
+        (rezip(with_manifest(members, classes=["a", "b"])), "does not match"),
+        (rezip(with_manifest(members, columns=["a"])), "features are not those"),
+        (rezip(with_manifest(members, classifier=endless)), "up to 100,000"),
+        (rezip(members | {"table.npy": bytes(2**25)}, ZIP_DEFLATED), "far more than its size"),
+        (rezip({k: v for k, v in members.items() if k != "codes.npy"}), "lacks 'codes'"),
+    ]:
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match=message):
+            fe.load_model(path)
+
+
+def test_a_state_cannot_name_other_types():
+    for stranger in (DummyClassifier().fit, np.exp, {"path": Path}):
+        with pytest.raises(ValueError, match="cannot hold"):
+            load_state(skops.io.dumps(stranger))
+    with pytest.raises(ValueError, match="unknown estimator"):
+        recipes.build({"estimator": "Popen", "parameters": {}})
+
+
+def spoil_xgboost(model):
+    model.booster_json_ = model.booster_json_.replace(
+        '"left_children":[1,', '"left_children":[9999,'
+    )
+
+
+@pytest.mark.parametrize(
+    ("classifier", "spoil"),
+    [
+        ("adaboost", lambda m: m.estimators_[0].tree_.children_left.put(0, 10**6)),
+        ("adaboost", lambda m: m.estimators_[0].tree_.children_right.put(0, 0)),
+        ("adaboost", lambda m: m.estimators_[0].tree_.feature.put(0, 7)),
+        ("adaboost", lambda m: setattr(m.estimators_[0], "n_features_in_", 10**6)),
+        ("gbdt", lambda m: setattr(m, "estimators_", np.tile(m.estimators_, 2))),
+        ("xgboost", spoil_xgboost),
+        (SVC(), lambda m: setattr(m, "_dual_coef_", m._dual_coef_[:, :1])),
+        (
+            HistGradientBoostingClassifier(max_iter=1),
+            lambda m: m._predictors[0][0].nodes["left"].fill(99),
+        ),
+    ],
+)
+def test_indices_out_of_range_never_reach_compiled_code(signals, classifier, spoil):
+    fitted = trained(classifier, signals).classifier_
+    spoil(fitted)
+    with pytest.raises(ValueError, match=r"inconsistent|disagree"):
+        load_state(skops.io.dumps(copy.copy(fitted)))
+
+
+def mutate_bytes(content, generator):
+    place = generator.integers(len(content))
+    if generator.random() < 0.2:
+        return content[:place]
+    return content[:place] + generator.bytes(4) + content[place + 4 :]
+
+
+def mutate_json(content, generator):
+    root = json.loads(content)
+    slots, pending = [], [root]
+    for node in pending:
+        for key in node if isinstance(node, dict) else range(len(node)):
+            slots.append((node, key))
+            pending += [node[key]] if isinstance(node[key], dict | list) else []
+    node, key = slots[generator.integers(len(slots))]
+    odd = [None, -1, 0, 10**12, 1e300, "", "x", "-1", "1000000000000", [], {}, [[1]], True]
+    node[key] = odd[generator.integers(len(odd))]
+    return json.dumps(root).encode()
+
+
+def mutate_zip(content, generator):
+    """Damage one member at any depth, with its checksum made right again."""
+    members = unzip(content)
+    names = [*members, *[name for name in members if name.endswith((".json", ".skops"))] * 4]
+    name = generator.choice(names)
+    mutate = {"json": mutate_json, "skops": mutate_zip}.get(name.split(".")[-1], mutate_bytes)
+    return rezip(members | {name: mutate(members[name], generator)})
+
+
+@pytest.mark.parametrize("classifier", ["paper_stacking", "svm"])
+def test_a_fuzzed_file_gives_a_model_or_one_clear_line(signals, path, classifier):
+    fe.save_model(trained(classifier, signals), path)
+    original, generator, messages = path.read_bytes(), np.random.default_rng(0), []
+    for trial in range(80):
+        path.write_bytes((mutate_zip if trial % 4 else mutate_bytes)(original, generator))
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                probabilities = fe.load_model(path).predict_proba(signals[1].frames[:2])
+            except ValueError as error:
+                messages.append(str(error))
+            else:
+                np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert 10 < len(messages) < 80
+    assert all(text.startswith(f"{path} cannot be read") and "\n" not in text for text in messages)
