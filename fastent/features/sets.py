@@ -32,6 +32,15 @@ FEATURE_SETS: dict[str, tuple[str, ...]] = {
         "stockwell_energy_entropy",
         "gst_energy_entropy",
     ),
+    "modulation": (
+        "band_shape",
+        "sidebands",
+        "power_lines",
+        "envelope_shape",
+        "chirp_trains",
+        "frequency_tracks",
+        "symbol_statistics",
+    ),
     "sfs7": (
         "spwvd_renyi_entropy",
         "spectral_entropy",

@@ -17,7 +17,7 @@ from fastent.engine.threads import Workers
 from fastent.features.modulation.priors import with_priors
 from fastent.features.plan import Plan
 from fastent.learn.classifiers import as_classifier
-from fastent.learn.folds import encode_groups, encode_labels, fit_clone, seeded, take
+from fastent.learn.folds import encode_groups, encode_labels, fit_clone, most_folds, seeded, take
 from fastent.learn.scaling import Scaling
 from fastent.learn.stacking import EnhancedStackingClassifier, class_probabilities
 from fastent.learn.transformer import check_fits_plan, check_frames
@@ -46,8 +46,8 @@ def has_features(table: NDArray) -> NDArray[np.bool_]:
     return ~np.isnan(table).all(axis=1)
 
 
-def _warn_unusable(count: int, consequence: str) -> None:
-    if count:
+def _warn_unusable(unusable: NDArray[np.bool_], consequence: str) -> None:
+    if count := np.count_nonzero(unusable):
         message = f"{count:,} frame(s) {consequence}: they are constant or have missing samples"
         warnings.warn(message, UndefinedFeatureWarning, stacklevel=3)
 
@@ -127,7 +127,7 @@ class ModulationRecognizer(ClassifierMixin, BaseEstimator):
         check_consistent_length(frames, labels, groups)
         encode_labels(labels)
         table = self.fit_features(frames).extract(frames)
-        _warn_unusable(np.count_nonzero(~has_features(table)), "were left out of training")
+        _warn_unusable(~has_features(table), "were left out of training")
         return self.fit_table(table, labels, groups)
 
     def predict_proba(self, X: ArrayLike, *, rate: float | None = None) -> NDArray:
@@ -136,7 +136,7 @@ class ModulationRecognizer(ClassifierMixin, BaseEstimator):
         A `rate` that differs from the training frames' is an error.
         """
         probabilities = self.table_probabilities(self.extract(X, rate=rate))
-        _warn_unusable(np.count_nonzero(np.isnan(probabilities[:, 0])), "got no label")
+        _warn_unusable(np.isnan(probabilities[:, 0]), "got no label")
         return probabilities
 
     def predict(self, X: ArrayLike, *, rate: float | None = None) -> NDArray:
@@ -148,6 +148,9 @@ class ModulationRecognizer(ClassifierMixin, BaseEstimator):
         predicted, labels = self.predict(X), validate_data(self, y=y, reset=False)
         check_consistent_length(predicted, labels)
         return float(np.average(predicted == labels, weights=sample_weight))  # type: ignore[arg-type]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classifier_")
 
     # The steps of `fit` and `predict`, for frames that come a part at a time.
 
@@ -161,6 +164,7 @@ class ModulationRecognizer(ClassifierMixin, BaseEstimator):
     def use_features(self, features: str | Iterable[str], window: int, is_complex: bool) -> Self:
         """As `fit_features`, with nothing learned."""
         self.plan_ = Plan(features, length=window, is_complex=is_complex, rate=self.rate)
+        vars(self).pop("classifier_", None)  # it knew other features
         self.features_, self.feature_names_ = list(self.plan_.parameters), self.plan_.names
         self.window_ = self.n_features_in_ = window
         self.rate_ = None if self.rate is None else float(self.rate)
@@ -212,6 +216,8 @@ class ModulationRecognizer(ClassifierMixin, BaseEstimator):
 
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         classifier = seeded(as_classifier(self.classifier), seed)
+        if "cv" in classifier.get_params():  # checked here, where the classes still have names
+            most_folds(labels, self.training_groups_)
         is_stack = isinstance(classifier, EnhancedStackingClassifier)
         if is_stack:
             classifier.set_params(n_jobs=self.n_jobs)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastent.engine.errors import UnknownNameError
+from fastent.features.modulation.constellations import CONSTELLATIONS
 from fastent.simulate._frames import (
     Polar,
     Range,
@@ -23,22 +24,7 @@ DIGITAL_CLASSES = ("2ASK", "4ASK", "2FSK", "4FSK", "8FSK", "BPSK", "QPSK", "16QA
 _PULSES = ("rectangular", "raised_cosine")
 _ROLL_OFF = 0.5
 _PULSE_REACH = 6  # symbols each side; beyond them a raised cosine is below 0.001
-
-
-def _square_grid(side: int) -> np.ndarray:
-    levels = np.arange(1 - side, side, 2)
-    return (levels[:, None] + 1j * levels).ravel()
-
-
 _TONES = {"2FSK": 2, "4FSK": 4, "8FSK": 8}
-_CONSTELLATIONS = {
-    "2ASK": np.arange(2.0),
-    "4ASK": np.arange(4.0),
-    "BPSK": np.array([-1.0, 1.0]),
-    "QPSK": _square_grid(2),
-    "16QAM": _square_grid(4),
-    "32QAM": _square_grid(6)[abs(_square_grid(6)) < 7],  # a cross: no corners
-}
 
 
 def _raised_cosine(time: np.ndarray) -> np.ndarray:
@@ -69,7 +55,7 @@ class _Waveforms:
             # Every tone turns an odd number of half cycles a symbol, so the phase is continuous.
             return 1.0, at_samples(tones) * clock
 
-        points = rng.choice(_CONSTELLATIONS[name], shape)
+        points = rng.choice(CONSTELLATIONS[name], shape)
         if self.pulse == "rectangular":
             return at_samples(abs(points)), at_samples(np.angle(points) / (2 * np.pi))
         shaped = sum(

@@ -1,0 +1,101 @@
+"""Non-linear statistics of the filtered signal: lines of its powers, and its envelope."""
+
+from itertools import pairwise
+
+import numpy as np
+import scipy.fft
+from numpy.typing import ArrayLike
+
+from fastent.features.call import evaluate
+from fastent.features.modulation.baseband import Baseband, moving_average
+from fastent.features.modulation.family import Columns, family
+from fastent.features.modulation.rows import TINY, line_spectrum, log_mean_exp, squared, wrap
+from fastent.features.registry import Values
+
+# Spans of the moving averages that come before each power. Noise outside the signal's band
+# would otherwise be multiplied into the line.
+_LINE_SPANS = {1: (1,), 2: (2, 3, 5, 8, 16), 4: (3, 8)}
+_ENVELOPE_SPANS = (1, 2, 5, 10)
+_ENVELOPE_BANDS = 5
+# The prior probability that a given carrier is exactly right.
+_TRUST = 0.95
+
+
+def _power_lines(signal: Baseband) -> Columns:
+    size = 2 * signal.length
+    doubt = np.hypot(signal.band.doubt, 0.05 * signal.band.width)[:, None]
+    values = {}
+    for order, spans in _LINE_SPANS.items():
+        distance = wrap(scipy.fft.fftfreq(size) - order * signal.offset[:, None]) / (order * doubt)
+        prior = np.maximum(-(distance**2) / 2, -8)
+        prior -= log_mean_exp(prior)[:, None]
+        for span in spans:
+            raised = signal.averaged(span)
+            for _ in range(order // 2):
+                raised = raised * raised
+            # Filtered noise has few independent samples, and its powers have a few more.
+            spread = np.mean(moving_average(span, signal.length) ** 4) / (1.5 if order == 4 else 1)
+            lines = line_spectrum(raised, size) / spread
+            if order == 2:
+                lines *= squared(raised).mean(axis=1, keepdims=True) / 2
+            anywhere = log_mean_exp(lines + prior)
+            given = np.logaddexp(lines[:, 0] + np.log(_TRUST), anywhere + np.log(1 - _TRUST))
+            values[f"z{order}_span{span}"] = np.arcsinh(np.where(signal.tuned, given, anywhere) / 2)
+    return values
+
+
+@family(
+    _power_lines,
+    [f"z{order}_span{span}" for order, spans in _LINE_SPANS.items() for span in spans],
+    seconds_per_sample=1e-7,
+)
+def power_lines(
+    x: ArrayLike, *, carrier: float | None = None, axis: int = -1, n_jobs: int | None = -1
+) -> Values:
+    """Evidence for a spectral line at the carrier in z, z² and z⁴.
+
+    AM and ASK have the first, BPSK and PAM the second, QPSK and QAM the third. The last axis of
+    the result holds asinh(L / 2) for each power after moving averages of several spans, where L
+    is the log likelihood ratio averaged over the carriers that the frame allows.
+
+    `carrier` is as for `band_shape`.
+    """
+    return evaluate("power_lines", locals())
+
+
+def _envelope_shape(signal: Baseband) -> Columns:
+    values = {}
+    envelopes = {span: squared(signal.averaged(span)) for span in _ENVELOPE_SPANS}
+    for span, power in envelopes.items():
+        values[f"kurtosis{span}"] = np.log((power**2).mean(axis=1))
+        values[f"variance{span}"] = np.log(1 + TINY - np.sqrt(power).mean(axis=1) ** 2)
+    power = envelopes[2]
+    values["trough"] = np.log(np.quantile(power, 0.2, axis=1) + 100 * TINY)
+    spectrum = scipy.fft.dct(power, norm="ortho") ** 2 + TINY
+    edges = [1, *np.rint(np.geomspace(8, signal.length, _ENVELOPE_BANDS)).astype(int)]
+    for band, (low, high) in enumerate(pairwise(edges)):
+        values[f"band{band}"] = np.log(spectrum[:, low:high].mean(axis=1))
+    return values
+
+
+@family(
+    _envelope_shape,
+    [
+        *(f"{kind}{span}" for kind in ("kurtosis", "variance") for span in _ENVELOPE_SPANS),
+        "trough",
+        *(f"band{band}" for band in range(_ENVELOPE_BANDS)),
+    ],
+    seconds_per_sample=3e-8,
+)
+def envelope_shape(
+    x: ArrayLike, *, carrier: float | None = None, axis: int = -1, n_jobs: int | None = -1
+) -> Values:
+    """How much, and how fast, the envelope varies.
+
+    The last axis of the result holds logarithms of: the envelope's kurtosis and variance after
+    moving averages of four spans; the 20th percentile of its power; and the level of five bands
+    of that power's spectrum, slowest first.
+
+    `carrier` is as for `band_shape`.
+    """
+    return evaluate("envelope_shape", locals())

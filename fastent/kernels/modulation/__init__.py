@@ -1,0 +1,1 @@
+"""Searches and likelihoods behind the `modulation` features."""
