@@ -26,7 +26,7 @@ class XGBoostClassifier(ClassifierMixin, BaseEstimator):
         table, labels = validate_data(self, X, y)
         self.classes_, codes = encode_labels(labels)
         model = import_extra("xgboost", "xgboost").XGBClassifier(**self.get_params(), n_jobs=1)
-        vars(self)["_booster"] = model.fit(table, codes).get_booster()
+        self._booster = model.fit(table, codes).get_booster()
         self.booster_json_ = self._booster.save_raw("json").decode()
         return self
 

@@ -46,13 +46,16 @@ def sample_rows(count: int, most: int) -> Indices:
     return np.sort(np.random.default_rng(0).permutation(count)[:most])
 
 
-def scarcest_class(y: NDArray, groups: Indices | None) -> tuple[Any, int]:
-    """The class with the fewest groups (or rows, without groups), and how many it has."""
+def most_folds(y: NDArray, groups: Indices | None) -> int:
+    """The fewest groups, or rows without groups, that a class has. Fewer than two is an error."""
     classes, codes = np.unique(y, return_inverse=True)
     if groups is not None:
         codes = np.unique(groups * len(classes) + codes) % len(classes)
     counts = np.bincount(codes)
-    return classes[counts.argmin()], int(counts.min())
+    if counts.min() < 2:
+        label, unit = classes[counts.argmin()], "sample" if groups is None else "group (recording)"
+        raise ValueError(f"class '{label}' has only 1 {unit}; splitting it into folds needs 2")
+    return int(counts.min())
 
 
 def make_folds(cv: Any, y: NDArray, groups: Indices | None, seed: int | None = None) -> list[Fold]:
@@ -69,13 +72,9 @@ def make_folds(cv: Any, y: NDArray, groups: Indices | None, seed: int | None = N
             raise ValueError("cv puts a group on both sides; use an integer or a group splitter")
         return folds
 
-    most = integer(2)("cv", cv)
-    label, count = scarcest_class(y, groups)
-    if count < 2:
-        unit = "sample" if groups is None else "group (recording)"
-        raise ValueError(f"class '{label}' has only 1 {unit}; splitting it into folds needs 2")
+    count = min(integer(2)("cv", cv), most_folds(y, groups))
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
-    splits = splitter(min(most, count), shuffle=seed is not None, random_state=seed)
+    splits = splitter(count, shuffle=seed is not None, random_state=seed)
     return [(train, test) for train, test in splits.split(y, y, groups) if len(test)]
 
 

@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from fastent._version import __version__
+from fastent.engine.framing import check_axis
+from fastent.engine.threads import check_jobs
 from fastent.io.atomic import atomic_write
 from fastent.learn import recipes
 from fastent.learn.recognizer import ModulationRecognizer
@@ -137,6 +139,9 @@ def _without_classifier(
     model = ModulationRecognizer(
         classifier=recipes.build(manifest["classifier"]), random_state=0, **manifest["settings"]
     )
+    check_jobs(model.n_jobs)
+    if model.iq_axis is not None:
+        check_axis("iq_axis", model.iq_axis, (1, 2, 1))
     model.use_features(list(manifest["features"]), manifest["window"], bool(manifest["is_complex"]))
     current = json.loads(_to_json(model.plan_.parameters))
     if model.feature_names_ != manifest["columns"] or any(

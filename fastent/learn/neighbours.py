@@ -17,7 +17,7 @@ def spatial_order(table: NDArray, rows: Indices) -> Indices:
     if not np.isfinite(table).all():
         raise ValueError("distances need finite features, with a finite range")
     ordered = np.array(rows, dtype=np.intp)
-    order_rows(np.require(table, np.float64, "CW"), ordered)
+    order_rows(np.require(table, np.float64, ["C", "W"]), ordered)
     return ordered
 
 
@@ -37,7 +37,7 @@ class NeighbourIndex:
         extras: NDArray | None = None,
         manhattan: bool = False,
     ) -> None:
-        table = np.require(table, np.float64, "CW")
+        table = np.require(table, np.float64, ["C", "W"])
         self.rows = spatial_order(table, rows)
         runs = -(-len(rows) // (BLOCK * WIDTH))
         padded = np.resize(self.rows, (runs * WIDTH, BLOCK))
@@ -57,7 +57,9 @@ class NeighbourIndex:
     def nearest(self, rows: Indices, k: int) -> Indices:
         """Row numbers (rows, searches, up to k), the nearest first; -1 where they run out."""
         found = np.empty((len(rows), self.searches, min(k, len(self.rows))), np.intp)
-        find_neighbours(*self._arrays, np.require(rows, np.intp, "CW"), self._manhattan, found)
+        find_neighbours(
+            *self._arrays, np.require(rows, np.intp, ["C", "W"]), self._manhattan, found
+        )
         return found
 
 

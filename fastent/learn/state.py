@@ -74,11 +74,12 @@ def load_state(state: bytes) -> Any:
 
 def _listed_types(state: bytes) -> list[str]:
     """The types in a skops archive, if all are allowed."""
-    names, owners = set(), {}
+    names: set[str] = set()
+    owners: dict[str, object] = {}
 
-    def inspect(node: dict[str, Any]) -> None:
+    def inspect(node: dict[str, Any]) -> dict[str, Any]:
         if "__loader__" not in node:
-            return
+            return node
         module, name = node["__module__"], node["__class__"]
         if (
             name not in _ALLOWED.get(module.partition(".")[0], "").split()
@@ -88,9 +89,10 @@ def _listed_types(state: bytes) -> list[str]:
         if "file" in node and owners.setdefault(node["file"], node["__id__"]) != node["__id__"]:
             raise ValueError("it loads one array many times")
         names.add(f"{module}.{name}")
+        return node
 
     with open_archive(io.BytesIO(state), len(state)) as archive:
-        json.loads(archive.read("schema.json"), object_hook=lambda node: inspect(node) or node)
+        json.loads(archive.read("schema.json"), object_hook=inspect)
     return sorted(names)
 
 

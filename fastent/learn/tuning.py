@@ -168,7 +168,8 @@ def _stages(classifier: Any, space: Space | None) -> dict[str, tuple[Any, Space]
     learners = {"": classifier}
     if isinstance(classifier, EnhancedStackingClassifier):
         learners = {**classifier.learners(), _META: classifier.meta_learner()}
-    stages, unused = {}, set(space or ())
+    stages: dict[str, tuple[Any, Space]] = {}
+    unused = set(space or ())
     for name, learner in learners.items():
         prefix = f"{name}__" if name else ""
         if space is None:

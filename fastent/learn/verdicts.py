@@ -46,7 +46,7 @@ def _classify(
     unlabelled = 0
     for parts, frames in dataset.batches():
         probabilities = model.table_probabilities(model.extract(frames, advance=advance))
-        unlabelled += np.count_nonzero(np.isnan(probabilities[:, 0]))
+        unlabelled += int(np.isnan(probabilities[:, 0]).sum())
         yield parts, probabilities
     if unlabelled:
         dataset.report.tell(

@@ -79,7 +79,7 @@ def plot_report(result: Evaluation, explanation: Explanation, title: str = "") -
         f"{name.replace('f1', 'F1')} {value:.3f}" for name, value in result.summary().items()
     )
     figure.suptitle(_literal(f"{title}: {scores}" if title else scores))
-    top, bottom = (row.subplots(1, 3) for row in figure.subfigures(2, 1))
+    top, bottom = (row.subplots(1, 3) for row in figure.subfigures(2, 1, squeeze=False).flat)
     draw_confusion(top[0], result)
     draw_roc_curves(top[1], result)
     draw_map(top[2], explanation.points, explanation.point_classes, result.classes)
@@ -147,9 +147,10 @@ def draw_importance(axes: "Axes", names: list[str], values: NDArray, title: str)
 
 
 def draw_map(axes: "Axes", points: NDArray, codes: NDArray, classes: list[str]) -> None:
-    present = np.unique(codes)
+    present, (x, y) = np.unique(codes), points.T
     dots = [
-        axes.scatter(*points[codes == code].T, s=9, color=class_colour(code)) for code in present
+        axes.scatter(x[codes == code], y[codes == code], s=9, color=class_colour(code))
+        for code in present
     ]
     axes.set(title="t-SNE map of the features", xticks=[], yticks=[])
     names = [_literal(classes[code]) for code in present]

@@ -79,6 +79,11 @@ def test_constant_frames_are_not_trained_on(signals):
         np.testing.assert_array_equal(model.predict(frames[[0, 40]]), [np.nan, 1])
 
 
+def test_a_class_too_small_to_stack_is_named(signals):
+    with pytest.raises(ValueError, match="class 'SineFM' has only 1 sample"):
+        fe.ModulationRecognizer("radar7").fit(signals[0].frames[:61], signals[0].labels[:61])
+
+
 def test_undefined_values_do_not_cost_the_label(signals):
     train, test = signals
     features = "radar7,sample_entropy:r=0.01"
