@@ -245,3 +245,14 @@ RIVALS = [
         {128: 2, 2048: 30, 100_000: 2},
     ),
 ]
+
+# A set's rival is the sum of its features' fastest rivals, less those that share a transform with
+# another feature of the set.
+SET_TARGETS = {"radar7": {128: 25, 2048: 45}, "entropy16": {128: 8, 2048: 12}}
+SHARE_A_TRANSFORM = {
+    "hjorth_complexity",
+    "spectral_exp_entropy",
+    "svd_exp_entropy",
+    "stockwell_energy_entropy",
+    "gst_energy_entropy",
+}

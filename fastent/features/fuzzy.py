@@ -11,7 +11,7 @@ from fastent.engine.threads import Workers, spans
 from fastent.features.call import evaluate
 from fastent.features.matching import TEMPLATE_CHECKS, shortest_for_templates
 from fastent.features.registry import Options, Values, feature
-from fastent.kernels import fuzzy, fuzzy_series
+from fastent.kernels import fuzzy, fuzzy_line, fuzzy_series
 from fastent.kernels.elementary import LN2
 from fastent.kernels.lanes import WIDTH
 from fastent.kernels.levels import all_finite
@@ -33,7 +33,7 @@ def _by_series(templates: np.ndarray, power: float, steepness: float, workers: W
             axes,
         )
     )
-    return fuzzy_series.log_if_accurate(similarity, count)
+    return fuzzy_line.log_if_accurate(similarity, count)
 
 
 def _of_long_frame(
@@ -65,12 +65,16 @@ def log_similarities(
     samples: np.ndarray, split: int, o: Options, steepness: np.ndarray, workers: Workers
 ) -> np.ndarray:
     """Each frame's binary log sums at lengths m and m + 1, as `fuzzy.fill_sums` defines them."""
-    out, length = np.empty((len(samples), 2)), samples.shape[1]
+    length = samples.shape[1]
     if length * math.isqrt(o.m // 4 + 1) >= _SPLIT_FROM:
-        for row, x in enumerate(samples):
-            out[row] = _of_long_frame(x, split, o.m, o.delay, o.power, steepness[row], workers)
-        return out
-    out.fill(np.nan)
+        rows = zip(samples, steepness, strict=True)
+        return np.array(
+            [_of_long_frame(x, split, o.m, o.delay, o.power, s, workers) for x, s in rows]
+        )
+    if split:
+        out = np.full((len(samples), 2), np.nan)
+    else:
+        out = fuzzy_line.new_sums(samples, o.m, o.delay, o.power, steepness)
     # Asking first also keeps the method that is not needed from being compiled.
     if length > fuzzy_series.SHORTEST and not split and o.m <= 3:
         fuzzy_series.fill_sums(samples, o.m, o.delay, o.power, steepness, out)

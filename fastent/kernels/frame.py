@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from fastent.kernels import boxes, fuzzy, fuzzy_series, matches, patterns, spectra
+from fastent.kernels import boxes, fuzzy, fuzzy_line, fuzzy_series, matches, patterns, spectra
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.elementary import LN2
 from fastent.kernels.entropies import shannon
@@ -81,7 +81,8 @@ def fuzzy_entropy(
     if not levels[0, SD] > 0:
         return levels[0, SD]
     frames, steepness = standardize(frames, levels), np.full(1, 1 / (r * LN2))
-    sums, shape = np.full((1, 2), np.nan), (np.int64(m), np.int64(delay), float(power))
+    shape = np.int64(m), np.int64(delay), float(power)
+    sums = fuzzy_line.new_sums(frames, shape[0], shape[1], shape[2], steepness)
     fuzzy_series.fill_sums(frames, shape[0], shape[1], shape[2], steepness, sums)
     fuzzy.fill_sums(frames, np.int64(0), shape[0], shape[1], shape[2], steepness, sums)
     return (sums[0, 0] - sums[0, 1]) * LN2

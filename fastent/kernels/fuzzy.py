@@ -41,58 +41,78 @@ def centred_templates(x: np.ndarray, length: int, delay: int, count: int) -> np.
 
 
 @helper(inline=True)
-def _exponents(
-    rows: np.ndarray, i: int, columns: np.ndarray, j: int, size: int, power: float
-) -> Lanes:
-    """distance**power of template i from templates j, j + 1, ..., which have `size` coordinates."""
-    at = np.uint64(i)
-    distance = abs(load(columns, j) - rows[0, at])
-    for k in range(1, size):
-        distance = max(distance, abs(load(columns, k * columns.shape[1] + j) - rows[k, at]))
-    if power == 1:
-        return distance
-    if power == 2:
-        return distance * distance
+def _distances(rows: np.ndarray, i: int, columns: np.ndarray, j: int) -> tuple:
+    """Of four templates from i on, each to the templates from j on."""
+    a = b = c = d = splat(0.0)
+    for k in range(rows.shape[0]):
+        others, at = load(columns, k * columns.shape[1] + j), np.uint64(i)
+        a = max(a, abs(others - rows[k, at]))
+        b = max(b, abs(others - rows[k, at + np.uint64(1)]))
+        c = max(c, abs(others - rows[k, at + np.uint64(2)]))
+        d = max(d, abs(others - rows[k, at + np.uint64(3)]))
+    return a, b, c, d
+
+
+@helper(inline=True)
+def _raised(distance: Lanes, power: float) -> Lanes:
     # exp2 and log2 stop at 2**-1000, but equal templates must stay at zero.
     return exp2(min(log2(distance) * power, 1000.0)) * min(distance * 2.0**1000, 1.0)
 
 
 @helper(inline=True)
-def _sum_rows(
+def _exponents(distances: tuple, power: float) -> tuple:
+    a, b, c, d = distances
+    if power == 2:
+        return a * a, b * b, c * c, d * d
+    if power == 1:
+        return distances
+    return _raised(a, power), _raised(b, power), _raised(c, power), _raised(d, power)
+
+
+@helper(inline=True)
+def _pairs_left(i: int, j: int, stop: int, count: int, same: bool) -> int:
+    """How many templates from j on pair with template i."""
+    return (i if same else count) - j if i < stop else 0
+
+
+@helper()
+def _sum(
     rows: np.ndarray,
     columns: np.ndarray,
     span: tuple[int, int],
-    size: int,
     power: float,
     steepness: float,
     shift: float,
 ) -> float:
-    count, same, result = columns.shape[1] - WIDTH, rows is columns, 0.0
-    for tile in range(0, min(count, span[1]) if same else count, _TILE):
+    count, same, stop, result = columns.shape[1] - WIDTH, rows is columns, span[1], 0.0
+    for tile in range(0, min(count, stop) if same else count, _TILE):
         sums = splat(0.0)
-        for i in range(max(span[0], tile) if same else span[0], span[1]):
-            stop, j = min(tile + _TILE, i if same else count), tile
-            while j + WIDTH < stop:
-                sums += exp2((shift - _exponents(rows, i, columns, j, size, power)) * steepness)
-                j += WIDTH
-            terms = exp2((shift - _exponents(rows, i, columns, j, size, power)) * steepness)
-            sums += keep_first(terms, stop - j)
+        for i in range(max(span[0], tile) if same else span[0], stop, 4):
+            whole = (i if same else count) - WIDTH if i + 4 <= stop else -1
+            for j in range(tile, min(tile + _TILE, i + 3 if same else count), WIDTH):
+                a, b, c, d = _exponents(_distances(rows, i, columns, j), power)
+                a, b = exp2((shift - a) * steepness), exp2((shift - b) * steepness)
+                c, d = exp2((shift - c) * steepness), exp2((shift - d) * steepness)
+                if j > whole:
+                    a = keep_first(a, _pairs_left(i, j, stop, count, same))
+                    b = keep_first(b, _pairs_left(i + 1, j, stop, count, same))
+                    c = keep_first(c, _pairs_left(i + 2, j, stop, count, same))
+                    d = keep_first(d, _pairs_left(i + 3, j, stop, count, same))
+                sums += (a + b) + (c + d)
         result += total(sums)
     return result
 
 
 @helper()
-def _smallest_exponent(
-    rows: np.ndarray, columns: np.ndarray, span: tuple[int, int], power: float
-) -> float:
-    smallest, lanes = np.inf, np.empty(WIDTH, np.float64)
+def _least_distance(rows: np.ndarray, columns: np.ndarray, span: tuple[int, int]) -> float:
+    least, lanes = np.inf, np.empty(WIDTH, np.float64)
     for i in range(span[0], span[1]):
         stop = i if rows is columns else columns.shape[1] - WIDTH
         for j in range(0, stop, WIDTH):
-            store(lanes, 0, _exponents(rows, i, columns, j, rows.shape[0], power))
+            store(lanes, 0, _distances(rows, i, columns, j)[0])
             for lane in range(min(WIDTH, stop - j)):
-                smallest = min(smallest, lanes[lane])
-    return smallest
+                least = min(least, lanes[lane])
+    return least
 
 
 @kernel()
@@ -100,24 +120,14 @@ def log_similarity(
     rows: np.ndarray, columns: np.ndarray, span: tuple[int, int], power: float, steepness: float
 ) -> float:
     """Of the templates `rows[:, span]` with all `columns`, or the earlier if those are `rows`."""
-    size, shift = rows.shape[0], 0.0
-    while True:
-        # Spelled-out constants give the usual cases loops of their own.
-        if power == 2 and size == 1:
-            result = _sum_rows(rows, columns, span, np.int64(1), 2.0, steepness, shift)
-        elif power == 2 and size == 3:
-            result = _sum_rows(rows, columns, span, np.int64(3), 2.0, steepness, shift)
-        elif power == 2:
-            result = _sum_rows(rows, columns, span, size, 2.0, steepness, shift)
-        elif power == 1:
-            result = _sum_rows(rows, columns, span, size, 1.0, steepness, shift)
-        else:
-            result = _sum_rows(rows, columns, span, size, power, steepness, shift)
-        if result > _UNDERFLOW or shift > 0:
-            return math.log2(result) - shift * steepness
-        shift = _smallest_exponent(rows, columns, span, power)
-        if not 0 < shift < np.inf:
+    result, shift = _sum(rows, columns, span, power, steepness, 0.0), 0.0
+    if result < _UNDERFLOW:  # factor out the largest term
+        least = _least_distance(rows, columns, span)
+        if least == np.inf:
             return -np.inf
+        shift = _exponents((least, least, least, least), power)[0]
+        result = _sum(rows, columns, span, power, steepness, shift)
+    return math.log2(result) - shift * steepness
 
 
 @kernel()

@@ -21,13 +21,10 @@ from fastent.kernels.bits import WORD, mark_ranks, members_below
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.elementary import LN2, ROUNDER, cos_sin, exp2
 from fastent.kernels.fuzzy import centred_templates
+from fastent.kernels.fuzzy_line import CUTOFF, log_if_accurate, series_of, series_weight
 from fastent.kernels.lanes import WIDTH, fma, keep_first, load, splat, store, total
 from fastent.kernels.sorting import sort
 
-# Similarities and series terms below exp(-_CUTOFF) are dropped.
-_CUTOFF = 28.0
-# The error is about exp(-_CUTOFF) a pair, so the mean similarity must stay well above that.
-_LEAST_MEAN_SIMILARITY = 1e-3
 # A slab's width, in reaches, and the most reaches that the coordinates may span.
 _SLAB, _MOST_REACHES = 4, 2**14
 # With no more templates than this, `fuzzy` is always faster.
@@ -38,7 +35,7 @@ _LEAF = 1 << _LEAF_BITS
 
 @kernel()
 def series_pays(length: int, count: int, power: float) -> bool:
-    return 2 <= length <= 3 and ((power == 1 and count > SHORTEST) or (power == 2 and count > 512))
+    return 2 <= length <= 3 and ((power == 1 and count > SHORTEST) or (power == 2 and count > 560))
 
 
 @kernel()
@@ -86,12 +83,7 @@ def _leaf_sum(values: np.ndarray, places: np.ndarray, power: float, steepness: f
 @helper()
 def _tree_sum(values: np.ndarray, places: np.ndarray, power: float, steepness: float) -> float:
     """Over the pairs in different leaves whose `places` rise with their position."""
-    low = high = values[0]
-    for value in values:
-        low, high = min(low, value), max(high, value)
-    middle, q = (low + high) / 2, 1 / (steepness * LN2)
-    period = high - low + math.sqrt(_CUTOFF * q)
-    terms = int(period * math.sqrt(_CUTOFF / q) / math.pi) + 1 if power == 2 else 1
+    middle, period, terms = series_of(values, steepness)
     depth = 0
     while _LEAF << depth < values.size:
         depth += 1
@@ -100,7 +92,7 @@ def _tree_sum(values: np.ndarray, places: np.ndarray, power: float, steepness: f
     choice = np.empty(3, np.float64)
     choice[0], choice[1], choice[2] = 0.0, 1.0, 0.0
     result = 0.0
-    for first in range(0, terms if depth else 0, WIDTH):
+    for first in range(0, int(terms) if depth else 0, WIDTH):
         for node in range(0, tree.size, WIDTH):
             store(tree, node, 0.0)
         for lane in range(WIDTH):
@@ -128,9 +120,8 @@ def _tree_sum(values: np.ndarray, places: np.ndarray, power: float, steepness: f
         if power != 2:
             return scratch[0]
         for lane in range(WIDTH):
-            weight = math.exp(-q * (math.pi * (first + lane) / period) ** 2)
-            result += (2 if first + lane else 1) * weight * scratch[lane]
-    return result * math.sqrt(math.pi * q) / period
+            result += series_weight(first + lane, period, steepness) * scratch[lane]
+    return result
 
 
 @helper()
@@ -176,7 +167,7 @@ def axis_sum(
         other = (axis + 1 + k) % ranks.shape[0]
         for i in range(count):
             others[k, i] = ranks[other, i] if other != axis else count - 1 - ranks[other, i]
-    reach = (_CUTOFF / (steepness * LN2)) ** (1 / power)
+    reach = (CUTOFF / (steepness * LN2)) ** (1 / power)
     if not (along[count - 1] - along[0] < _MOST_REACHES * reach and reach < 1e100):
         return np.nan
 
@@ -199,19 +190,14 @@ def axis_sum(
 
 
 @kernel()
-def log_if_accurate(similarity: float, count: int) -> float:
-    return math.log2(similarity) if similarity > _LEAST_MEAN_SIMILARITY * count**2 / 2 else np.nan
-
-
-@kernel()
 def fill_sums(
     frames: np.ndarray, m: int, delay: int, power: float, steepness: np.ndarray, out: np.ndarray
 ) -> None:
-    """Fill those of each frame's log sums at lengths m and m + 1 that a series gives best."""
+    """As `fuzzy.fill_sums`, for the sums that a series gives faster."""
     count = frames.shape[1] - m * delay
     for row in range(frames.shape[0]):
         for k in range(2):
-            if not series_pays(m + k, count, power):
+            if not (math.isnan(out[row, k]) and series_pays(m + k, count, power)):
                 continue
             templates = centred_templates(frames[row], m + k, delay, count)
             snap_templates(templates)

@@ -21,7 +21,7 @@ def real_spectra(frames: np.ndarray) -> np.ndarray:
 
 @kernel()
 def standardized_spectra(frames: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """`real_spectra` of the standardised frames, made a few at a time so that they stay in cache."""
+    """`real_spectra` of the standardised frames, a few at a time so that they stay in cache."""
     out = np.empty((frames.shape[0], frames.shape[1] // 2 + 1), np.complex128)
     step = max(4, 4096 // frames.shape[1] // 4 * 4)
     for first in range(0, frames.shape[0], step):
