@@ -81,7 +81,7 @@ def own_calls(only):
 
 
 def types(only):
-    """The time for float64, doubled for other types and times 8 for complex, over the time taken."""
+    """Twice the time for float64 (8 times, for complex frames) over the time taken."""
     conversions = {
         "float32": (2, lambda x: x.astype(np.float32)),
         "int16": (2, lambda x: (1000 * x).astype(np.int16)),

@@ -84,10 +84,8 @@ def main(path):
     races = races_of(times)
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     vectors = "AVX-512" if "avx512f" in machine["cpu"].get("flags", []) else "no AVX-512"
-    publish(
-        "machine",
-        f"{machine['cpu']['brand_raw']} ({vectors}), Python {machine['python_version']}, {versions}.",
-    )
+    processor, python = machine["cpu"]["brand_raw"], machine["python_version"]
+    publish("machine", f"Measured on {processor} ({vectors}) with Python {python}, {versions}.")
 
     rows = []
     for spec, by_length in races.items():

@@ -84,10 +84,11 @@ def small_calls():
         whole = seconds(lambda call=call: [call() for _ in range(20)], 0.05) / 20
         extra[name] = whole - time_in_kernels(call)
     over = [f"`{name}` {duration(value)}" for name, value in extra.items() if value > 10e-6]
+    median = duration(np.median([*extra.values()]))
     publish(
         "calls",
-        f"A call on one frame of 128 samples spends a median of {duration(np.median([*extra.values()]))} "
-        f"outside its kernels (10 µs). Above that: {', '.join(over) or 'none'}.",
+        f"A call on one frame of 128 samples spends a median of {median} outside its kernels "
+        f"(10 µs). Above that: {', '.join(over) or 'none'}.",
     )
 
 

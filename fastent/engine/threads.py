@@ -40,7 +40,8 @@ def spans(size: int, parts: int) -> list[tuple[int, int]]:
     """`range(size)` in nearly equal parts, none of them empty."""
     if parts == 1:
         return [(0, size)]
-    return list(itertools.pairwise(sorted({size * part // parts for part in range(parts + 1)})))
+    parts = min(parts, size)
+    return list(itertools.pairwise(size * part // parts for part in range(parts + 1)))
 
 
 def reveal_interrupt(error: BaseException | None) -> None:

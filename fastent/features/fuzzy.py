@@ -127,7 +127,7 @@ FUZZY = {
     "exclusive": ("r", "q"),
     "real_only": True,
     "min_length": shortest_for_templates,
-    "max_length": lambda o, is_complex: 50_000_000 if _is_subquadratic(o) else 2_000_000,
+    "max_length": lambda o, is_complex: 20_000_000 if _is_subquadratic(o) else 2_000_000,
     "cost": _cost,
     "constant": 0.0,
     "undefined": "no similar templates (raise r)",

@@ -112,7 +112,7 @@ MATCHING = {
     "exclusive": ("r", "tolerance"),
     "real_only": True,
     "min_length": shortest_for_templates,
-    "max_length": lambda options, is_complex: 50_000_000 if options.m <= 2 else 10_000_000,
+    "max_length": lambda options, is_complex: 20_000_000 if options.m <= 2 else 10_000_000,
     "cost": lambda options, length: 1e-8 * length * options.m * (1 + min(length, 1e5) / 2e4),
     "constant": 0.0,
     "undefined": "no matching templates (raise r, or use longer frames)",

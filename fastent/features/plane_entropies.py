@@ -166,8 +166,9 @@ def cwt_renyi_entropy(
 
 def _stockwell(frames: Frames, o: Options) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
     """One pass gives both kinds of entropy, so each fills in the other's defaults."""
-    given = {"order": float(_ORDER), "blocks": _BLOCKS, "width": 1.0, "exponent": 1.0} | vars(o)
-    return _reduced(frames, grids.stockwell_filters, *given.values())
+    order, blocks = getattr(o, "order", _ORDER), getattr(o, "blocks", _BLOCKS)
+    shape = getattr(o, "width", 1.0), getattr(o, "exponent", 1.0)
+    return _reduced(frames, grids.stockwell_filters, float(order), blocks, *shape)
 
 
 def _stockwell_renyi(frames: Frames, o: Options) -> np.ndarray:

@@ -70,7 +70,9 @@ def plan_runs(
         ladder = np.where((needed <= 0.75 * octave) & (octave > 256), 0.75 * octave, octave)
         # Resampling the energies costs an FFT, so a small saving is not worth a size.
         sizes = np.where((ladder <= 0.8 * length) & (length > 128), ladder, length).astype(np.int64)
-    parts = (np.cumsum(sizes) - sizes) // _POINTS_PER_PART
+    # A long frame has enough parts for several threads; a short one comes in a batch.
+    points = max(min(sizes.sum() // 16, _POINTS_PER_PART), 4 * length)
+    parts = (np.cumsum(sizes) - sizes) // (points if length > 4096 else _POINTS_PER_PART)
     block_starts = np.arange(blocks) * len(filters) // max(blocks, 1)
     changes = np.flatnonzero(np.diff(sizes, prepend=0) | np.diff(parts, prepend=0))
     starts = np.union1d(changes, block_starts)

@@ -18,15 +18,18 @@ from fastent.kernels.spectra import power
 
 @helper()
 def _correlations(x: np.ndarray, channels: int, taper: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out[a + L, b + L]`, and leave what lies outside the hexagon as it is."""
+    """Fill the hexagon of `out[a + L, b + L]`, for the frame at zero mean and unit variance."""
     size, reach = x.size // channels, taper.size - 1
-    parts = split_parts(x, channels, reach, reach + overrun(np.int64(1)))
+    parts = split_parts(x, channels, reach, reach + overrun(1))
+    squares = 0.0
     for channel in range(channels):
         series, mean = parts[channel, reach : reach + size], 0.0
         for value in series:
             mean = accumulate(mean, value)
         for t in range(size):
             series[t] -= mean / size
+            squares = accumulate(squares, series[t] * series[t])
+    gain = (size / squares) ** 1.5 / size
     products = np.empty((channels, size), np.float64)
     for a in range(-reach if channels == 2 else 0, reach + 1):
         for t in range(size):  # x[t] conj(x[t + a]), which `correlate` conjugates
@@ -37,11 +40,9 @@ def _correlations(x: np.ndarray, channels: int, taper: np.ndarray, out: np.ndarr
             products[0, t] += parts[1, now] * parts[1, later]
             products[1, t] = parts[1, now] * parts[0, later] - parts[0, now] * parts[1, later]
         first = max(a, 0) - reach if channels == 2 else 0
-        sums = correlate(
-            products, (np.int64(0), size), parts, reach + first, np.int64(1), a - first + 1
-        )
+        sums = correlate(products, (0, size), parts, reach + first, 1, a - first + 1)
         for b in range(first, a + 1):
-            weight = taper[abs(a)] * taper[abs(b)] * taper[a - b] / size
+            weight = taper[abs(a)] * taper[abs(b)] * taper[a - b] * gain
             imag = sums[1, b - first] * weight if channels == 2 else 0.0
             value, twins = (
                 complex(sums[0, b - first] * weight, imag),
@@ -75,7 +76,7 @@ def bispectrum_entropies(parts: np.ndarray, channels: int, taper: np.ndarray) ->
             for a in range(lags):
                 turned[k, a] = half[a, k]
         fft.forward(turned, whole)
-        sums = new_sums(np.int64(1))
+        sums = new_sums(1)
         for k in range(kept):
             for j in range(size):
                 magnitudes[j] = math.sqrt(power(whole[k, j]))

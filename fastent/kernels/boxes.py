@@ -66,7 +66,7 @@ def _scan_strip(
             for q in range(count):
                 inner[target, q] = members_below(marked, box[end, first + np.uint64(q)])
     for q in range(count):
-        found = scan(local, inner, q, np.int64(3)) if sides == 3 else scan(local, inner, q, sides)
+        found = scan(local, inner, q, 3) if sides == 3 else scan(local, inner, q, sides)
         out[SHORT, first + np.uint64(q)] += found[0]
         out[LONG, first + np.uint64(q)] += found[1]
 
@@ -160,7 +160,7 @@ def count_boxes(
         out[SHORT, q] = out[LONG, q] = 0
 
     marks = np.empty((sides - 1, (size + m * delay) // WORD + 1, 2), np.int64)
-    tables, nobody = sides == 3, (np.int64(0), np.int64(0))
+    tables, nobody = sides == 3, (0, 0)
     width = _WIDEST if tables else _SCANNED_WITHOUT_TABLES
     while width:
         narrowest = width <= _NARROWEST or not tables

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -48,7 +49,7 @@ class _Cache(FunctionCache):
 
 def _decorator(*, reorder: bool, inline: bool, from_python: bool) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
-        dispatcher: Any = numba.jit(
+        dispatcher: Any = numba.jit(  # type: ignore[call-overload]
             function,
             nopython=True,
             nogil=True,
@@ -57,6 +58,11 @@ def _decorator(*, reorder: bool, inline: bool, from_python: bool) -> Callable[[F
             forceinline=inline,
             no_cpython_wrapper=not from_python,
             no_cfunc_wrapper=True,
+        )
+        # Numba would compile a copy of the function for each integer that a caller spells out.
+        template = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda given, named: template(
+            [*map(unliteral, given)], named
         )
         if from_python:
             with contextlib.suppress(RuntimeError):  # nowhere to write: run uncached

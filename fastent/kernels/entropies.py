@@ -21,7 +21,7 @@ def add_span(values: np.ndarray, start: int, stop: int) -> float:
 @helper()
 def shannon(weights: np.ndarray) -> float:
     """In bits; NaN if all weights are zero."""
-    scale, sums = 1 / add_span(weights, np.int64(0), weights.size), splat(0.0)
+    scale, sums = 1 / add_span(weights, 0, weights.size), splat(0.0)
     for i in range(0, weights.size, WIDTH):
         shares = load_first(weights, i, weights.size - i) * scale
         sums = fma(shares, log2(shares), sums)

@@ -26,7 +26,7 @@ def _as_batch(x: np.ndarray, shortest: int, valid: bool) -> tuple[np.ndarray, np
     frames, levels = np.empty((1, x.size), np.float64), np.empty((1, 4), np.float64)
     for i in range(x.size):
         frames[0, i] = x[i]
-    survey(frames, np.int64(1), levels)
+    survey(frames, 1, levels)
     return frames, levels
 
 
@@ -36,8 +36,8 @@ def _count(x: np.ndarray, m: int, delay: int, tolerance: float) -> np.ndarray:
         return matches.count_matches(x, x, m, delay, tolerance)
     (ordered, order), reach = sort(x), matches.new_reach(x.size, m * delay)
     ranks, counts = np.empty((max(m, 2), x.size), np.int32), np.empty((2, x.size), np.int32)
-    matches.fill_reach(reach, ordered, order, ordered, tolerance, np.int64(0), x.size)
-    boxes.gather_ranks(ranks, reach, order, m, delay, (np.int64(0), x.size))
+    matches.fill_reach(reach, ordered, order, ordered, tolerance, 0, x.size)
+    boxes.gather_ranks(ranks, reach, order, m, delay, (0, x.size))
     boxes.count_boxes(counts, ranks, reach, order, m, delay)
     return counts
 
@@ -61,7 +61,7 @@ def sample_entropy(
     x: np.ndarray, m: int = 2, delay: int = 1, r: float = 0.2, tolerance: float = np.nan
 ) -> float:
     """`tolerance`, unless it is NaN, replaces `r`."""
-    return _matching(x, np.int64(m), np.int64(delay), r, float(tolerance), np.int64(matches.SAMPLE))
+    return _matching(x, m, delay, r, float(tolerance), matches.SAMPLE)
 
 
 @kernel()
@@ -69,8 +69,7 @@ def approximate_entropy(
     x: np.ndarray, m: int = 2, delay: int = 1, r: float = 0.2, tolerance: float = np.nan
 ) -> float:
     """`tolerance`, unless it is NaN, replaces `r`."""
-    column = np.int64(matches.APPROXIMATE)
-    return _matching(x, np.int64(m), np.int64(delay), r, float(tolerance), column)
+    return _matching(x, m, delay, r, float(tolerance), matches.APPROXIMATE)
 
 
 @kernel()
@@ -81,10 +80,9 @@ def fuzzy_entropy(
     if not levels[0, SD] > 0:
         return levels[0, SD]
     frames, steepness = standardize(frames, levels), np.full(1, 1 / (r * LN2))
-    shape = np.int64(m), np.int64(delay), float(power)
-    sums = fuzzy_line.new_sums(frames, shape[0], shape[1], shape[2], steepness)
-    fuzzy_series.fill_sums(frames, shape[0], shape[1], shape[2], steepness, sums)
-    fuzzy.fill_sums(frames, np.int64(0), shape[0], shape[1], shape[2], steepness, sums)
+    sums = fuzzy_line.new_sums(frames, m, delay, float(power), steepness)
+    fuzzy_series.fill_sums(frames, m, delay, float(power), steepness, sums)
+    fuzzy.fill_sums(frames, 0, m, delay, float(power), steepness, sums)
     return (sums[0, 0] - sums[0, 1]) * LN2
 
 
@@ -95,7 +93,7 @@ def slope_entropy(x: np.ndarray, m: int = 2, low: float = 5.0, high: float = 45.
     if not levels[0, SD] > 0:
         return levels[0, SD]
     slopes = patterns.slopes_of(np.array([float(low), float(high)]))
-    return patterns.slope_entropies(frames, levels, slopes, np.int64(m), np.bool_(True))[0]
+    return patterns.slope_entropies(frames, levels, slopes, m, True)[0]
 
 
 @kernel()
@@ -105,8 +103,7 @@ def permutation_entropy(
     frames, levels = _as_batch(x, (order - 1) * delay + 1, order > 1 and delay > 0)
     if not levels[0, SD] > 0:
         return levels[0, SD]
-    shape = np.int64(order), np.int64(delay), np.bool_(weighted)
-    return patterns.permutation_entropies(frames, levels, 0.0, shape[0], shape[1], shape[2])[0]
+    return patterns.permutation_entropies(frames, levels, 0.0, order, delay, weighted)[0]
 
 
 @kernel()
@@ -114,10 +111,8 @@ def dispersion_entropy(x: np.ndarray, m: int = 2, delay: int = 1, classes: int =
     frames, levels = _as_batch(x, (m - 1) * delay + 1, m > 0 and delay > 0 and classes > 1)
     if not levels[0, SD] > 0:
         return levels[0, SD]
-    edges = patterns.class_edges(np.int64(classes))
-    return (
-        LN2 * patterns.dispersion_entropies(frames, levels, edges, np.int64(m), np.int64(delay))[0]
-    )
+    edges = patterns.class_edges(classes)
+    return LN2 * patterns.dispersion_entropies(frames, levels, edges, m, delay)[0]
 
 
 @kernel()
@@ -126,7 +121,7 @@ def spectral_entropy(x: np.ndarray) -> float:
     if not levels[0, SD] > 0:
         return np.nan
     spectrum = spectra.standardized_spectra(frames, levels)
-    return shannon(spectra.periodograms(spectrum, x.size, np.bool_(True))[0])
+    return shannon(spectra.periodograms(spectrum, x.size, True)[0])
 
 
 @kernel()
@@ -134,4 +129,4 @@ def svd_entropy(x: np.ndarray, m: int = 16, delay: int = 1) -> float:
     frames, levels = _as_batch(x, (m - 1) * delay + 2, m > 0 and delay > 0)
     if not levels[0, SD] > 0:
         return np.nan
-    return shannon(singular_values(standardize(frames, levels), np.int64(m), np.int64(delay))[0])
+    return shannon(singular_values(standardize(frames, levels), m, delay)[0])

@@ -154,5 +154,4 @@ def fill_sums(
                 rows = columns = centred_templates(frames[row, split:], m + k, delay, count)
                 if split:
                     columns = centred_templates(frames[row], m + k, delay, split - m * delay)
-                span = np.int64(0), count
-                out[row, k] = log_similarity(rows, columns, span, power, steepness[row])
+                out[row, k] = log_similarity(rows, columns, (0, count), power, steepness[row])

@@ -88,7 +88,7 @@ def new_sums(
     for row in range(frames.shape[0]):
         out[row, 0] = out[row, 1] = np.nan
         if m <= 2 and (power == 1 or power == 2):
-            points = centred_templates(frames[row], np.int64(2), delay, count)[0]
+            points = centred_templates(frames[row], 2, delay, count)[0]
             if power == 1:
                 similarity = _exponential_sum(points[:count], steepness[row])
             else:

@@ -29,8 +29,8 @@ def _find(states: np.ndarray, edges: np.ndarray, state: int, symbol: int) -> int
 @helper()
 def _automaton(symbols: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """State 1 is the empty string, and 0 is none."""
-    states = np.empty((2 * symbols.size + 2, 4), np.uint32)
-    edges = np.empty((3 * symbols.size + 2, 3), np.uint32)
+    states = np.empty((2 * symbols.size + 2, 4), np.int32)
+    edges = np.empty((3 * symbols.size + 2, 3), np.int32)
 
     def add_state(state: int, length: int, suffix: int, first_end: int) -> None:
         states[state, _LENGTH], states[state, _SUFFIX] = length, suffix
@@ -44,7 +44,7 @@ def _automaton(symbols: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     add_state(1, 0, 0, 0)
     last, free_state, free_edge = 1, 2, 1
     for position in range(symbols.size):
-        symbol, state, last = symbols[position], np.uint32(last), free_state
+        symbol, state, last = symbols[position], last, free_state
         add_state(last, position + 1, 1, position)
         free_state += 1
         while state and not _find(states, edges, state, symbol):
@@ -74,12 +74,12 @@ def _automaton(symbols: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @helper()
 def _count_phrases(symbols: np.ndarray) -> int:
     states, edges = _automaton(symbols)
-    phrases, state = 0, np.uint32(1)
+    phrases, state = 0, 1
     for position in range(symbols.size):
         phrases += state == 1
         state = edges[_find(states, edges, state, symbols[position]), _TARGET]
         if states[state, _FIRST_END] == position:
-            state = np.uint32(1)
+            state = 1
     return phrases
 
 
@@ -89,7 +89,7 @@ def complexities(
 ) -> np.ndarray:
     """Of each frame `split` at its median, or else with each distinct value as a symbol."""
     out, size = np.empty(frames.shape[0], np.float64), frames.shape[1]
-    symbols = np.empty(size, np.uint32)
+    symbols = np.empty(size, np.int32)
     for row in range(out.size):
         ordered, order = sort(frames[row])
         slack, alphabet = ties * levels[row, PEAK] / levels[row, SCALE], 0

@@ -145,7 +145,7 @@ def _count_sorted(
         point_reach = new_reach(points.size, m * delay)
         for rank in range(points.size):
             point_reach[RANK, point_order[rank]] = rank
-    fill_reach(reach, ordered, order, point_values, tolerance, np.int64(0), size)
+    fill_reach(reach, ordered, order, point_values, tolerance, 0, size)
 
     ranks = np.empty((m, points.size + WORD), np.uint16)
     box = np.empty((2 * m + 2, size), np.uint16)
@@ -160,7 +160,7 @@ def _count_sorted(
     counts = np.empty((2, size), np.int32)
     for q in range(size):
         # With the usual m spelled out, the loop over sides unrolls.
-        found = scan(ranks, box, q, np.int64(3)) if m == 2 else scan(ranks, box, q, m + 1)
+        found = scan(ranks, box, q, 3) if m == 2 else scan(ranks, box, q, m + 1)
         counts[SHORT, order[q]], counts[LONG, order[q]] = found
     return counts
 

@@ -18,7 +18,7 @@ _BINOMIAL = np.array([[math.comb(n, k) for k in range(HIGHEST + 1)] for n in ran
 @helper()
 def _moments(z: np.ndarray, out: np.ndarray) -> None:
     """At unit power. Entry [a, b] is the mean of z**(a - b) * abs(z)**(2 * b)."""
-    parts = split_parts(z.view(np.float64), np.int64(2), np.int64(0), np.int64(WIDTH))
+    parts = split_parts(z.view(np.float64), 2, 0, WIDTH)
     sums, stride = np.zeros((HIGHEST + 1, HIGHEST + 1, 2, WIDTH), np.float64), parts.shape[1]
     for t in range(0, z.size, WIDTH):
         x, y = load(parts, t), load(parts, stride + t)

@@ -87,7 +87,7 @@ def _slope_entropy(x: np.ndarray, scale: float, unit: float, slopes: np.ndarray,
             step = x[i + 1] * scale - x[i] * scale
             grade = 2.0 if step > threshold else 0.0 if step < -threshold else 1.0
             symbols[i] = symbols[i] + grade if k else grade
-    return _word_entropy(symbols, 2 * slopes.size + 1, m - 1, np.int64(1))
+    return _word_entropy(symbols, 2 * slopes.size + 1, m - 1, 1)
 
 
 @kernel()

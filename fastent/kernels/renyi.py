@@ -61,7 +61,7 @@ def add_cells(sums: np.ndarray, cells: np.ndarray, times: float, order: float) -
 @helper()
 def entropy(parts: np.ndarray, order: float, floor: float) -> float:
     """In bits, from the sums of a plane's parts. NaN unless the total is above `floor`."""
-    sums = new_sums(np.int64(1))[0]
+    sums = new_sums(1)[0]
     for part in range(parts.shape[0]):
         _join(sums, parts[part, _TOTAL], parts[part, _POWERS], parts[part, _PEAK], order)
     weight, powers = sums[_TOTAL], sums[_POWERS]
@@ -83,6 +83,6 @@ def entropies(sums: np.ndarray, order: float, floor: float) -> np.ndarray:
 
 @kernel()
 def of_cells(cells: np.ndarray, order: float) -> float:
-    sums = new_sums(np.int64(1))
+    sums = new_sums(1)
     add_cells(sums[0], cells, 1.0, order)
     return entropy(sums, order, 0.0)

@@ -18,10 +18,10 @@ _EPSILON = 2.0**-52
 @helper(reorder=True)
 def _fill_gram(x: np.ndarray, delay: int, gram: np.ndarray) -> None:
     m, channels = gram.shape[0], x.itemsize // 8
-    count, zero = x.size - (m - 1) * delay, np.int64(0)
-    parts = split_parts(x.view(np.float64), channels, zero, overrun(delay))
+    count = x.size - (m - 1) * delay
+    parts = split_parts(x.view(np.float64), channels, 0, overrun(delay))
     first_row, flat = (
-        correlate(parts, (zero, count), parts, zero, delay, m),
+        correlate(parts, (0, count), parts, 0, delay, m),
         gram[0].view(np.float64),
     )
     for lag in range(m):

@@ -109,7 +109,7 @@ def tapered(frames: np.ndarray, window: np.ndarray, hop: int, remove_mean: bool)
 @kernel()
 def periodograms(spectra: np.ndarray, size: int, one_sided: bool) -> np.ndarray:
     """Of frames of `size` samples; `one_sided` doubles the bins that stand for two."""
-    out = np.empty(spectra.shape, np.float64)
+    out = np.empty((spectra.shape[0], spectra.shape[1]), np.float64)
     for row in range(out.shape[0]):
         for k in range(out.shape[1]):
             out[row, k] = power(spectra[row, k])

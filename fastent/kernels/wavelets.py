@@ -20,11 +20,11 @@ def _extend(x: np.ndarray, size: int, taps: int, phases: np.ndarray) -> None:
             x[at],
             x[at + np.uint64(1)],
         )
-    for start, stop in (np.int64(0), 2 * first), (2 * last, period + taps - 2):
+    for start, stop in (0, 2 * first), (2 * last, period + taps - 2):
         for i in range(start, stop):
-            at = i - lead
-            at += period if at < 0 else -period if at >= period else 0
-            phases[i & 1, i >> 1] = x[min(at, size - 1)]
+            source = i - lead
+            source += period if source < 0 else -period if source >= period else 0
+            phases[i & 1, i >> 1] = x[min(source, size - 1)]
 
 
 @kernel()

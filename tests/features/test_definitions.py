@@ -183,6 +183,11 @@ def test_svd_of_nearly_singular_frames(floor, offset):
         check("svd_entropy", x.real, standardize=False)
 
 
+@pytest.mark.parametrize("name", [name for name in PARAMETERS if not FEATURES[name].real_only])
+def test_a_weak_signal_on_a_strong_carrier(name):
+    check(name, 1 + 1e-5 * make("tone", 300, is_complex=True))
+
+
 def test_views_of_complex_frames():
     x = make("noise", 200, is_complex=True)
     x[[5, 6, 50]], x[80] = 0, -2 * x[79]
