@@ -33,9 +33,9 @@ _BOOSTING: dict[str, Any] = {"n_estimators": 10, "learning_rate": 0.1}
 def _modulation_stack() -> EnhancedStackingClassifier:
     learners = [
         ("logistic", LogisticRegression(C=0.1, max_iter=1000)),
-        ("forest", ExtraTreesClassifier(40, min_samples_leaf=3, max_features=0.25)),
+        ("forest", ExtraTreesClassifier(40, min_samples_leaf=0.003, max_features=0.35)),
     ]
-    return EnhancedStackingClassifier(learners, LogPoolClassifier(len(learners)))
+    return EnhancedStackingClassifier(learners, LogPoolClassifier((0.3, 1.5)))
 
 
 CLASSIFIERS: dict[str, Callable[[dict[str, int]], Any]] = {

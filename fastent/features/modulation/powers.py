@@ -22,7 +22,7 @@ _TRUST = 0.95
 
 
 def _power_lines(signal: Baseband) -> Columns:
-    size = 2 * signal.length
+    size = 3 * signal.length
     doubt = np.hypot(signal.band.doubt, 0.05 * signal.band.width)[:, None]
     values = {}
     for order, spans in _LINE_SPANS.items():

@@ -104,17 +104,13 @@ def _chirp_trains(signal: Baseband) -> Columns:
     shape["direction"] = np.sign(rate)
     # The shape of a train that is only noise would just be more noise to a classifier.
     presence = np.clip((energy - 2 * np.log(signal.length) - 2) / 8, 0, 1)
-    return (
-        {name: presence * value for name, value in shape.items()}
-        | {
-            "energy": np.log1p(np.maximum(energy, 0)),
-            "presence": presence,
-            "rate": np.log(abs(rate) * signal.length),
-            "period": np.log(period / signal.length),
-            "product": np.log1p(abs(rate) * (shape["duty"] * period) ** 2),
-        }
-        | {"raw" + k: v for k, v in shape.items()}
-    )
+    return {name: presence * value for name, value in shape.items()} | {
+        "energy": np.log1p(np.maximum(energy, 0)),
+        "presence": presence,
+        "rate": np.log(abs(rate) * signal.length),
+        "period": np.log(period / signal.length),
+        "product": np.log1p(abs(rate) * (shape["duty"] * period) ** 2),
+    }
 
 
 @family(
@@ -122,7 +118,6 @@ def _chirp_trains(signal: Baseband) -> Columns:
     [
         *("energy", "presence", "rate", "period", "product"),
         *("direction", "duty", "depth", "pulsed", "swelling", "smooth"),
-        *("rawdirection", "rawduty", "rawdepth", "rawpulsed", "rawswelling", "rawsmooth"),
     ],
     seconds_per_sample=1e-6,
 )
