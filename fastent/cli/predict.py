@@ -39,12 +39,9 @@ def predict(
         check_output(output, [model_file, *paths, *surveyed.paths])
     dataset = training.open_dataset(surveyed, keep_quiet)
     if dataset.parts:
-        tears_table = output is None and sys.stdout.isatty() and not per_file
+        tears_table = output is None and sys.stdout.isatty()
         with console.progress(len(dataset), enabled=False if tears_table else None) as advance:
             verdicts = (file_verdicts if per_file else frame_verdicts)(model, dataset, advance)
-            if not per_file:
-                write_table(verdicts, output)
-        if per_file:
             write_table(verdicts, output)
     if surveyed.report.failed:
         raise typer.Exit(1)

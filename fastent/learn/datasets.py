@@ -135,6 +135,8 @@ class Dataset:
 
     def _groups(self) -> Indices | None:
         """The recording of each frame: its file, or its row in an array of separate frames."""
+        if all(len(b.recording.shape) == 2 and not b.windowed for b, _ in self.parts):
+            return None
         labels_of = defaultdict(set)
         for block, _ in self.parts:
             labels_of[block.source].update(np.asarray(block.row_labels).tolist())

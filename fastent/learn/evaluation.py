@@ -233,4 +233,6 @@ class Explanation:
         sample = sample_rows(len(evaluation.truth), rows)
         table, truth = table[np.flatnonzero(has_features(table))[sample]], evaluation.truth[sample]
         importances = gini_importance(model), permutation_importance(model, table, truth)
-        return cls(model.feature_names_, *importances, tsne_map(model, table), truth)
+        short = [name.partition(":")[0] for name in model.feature_names_]  # without parameters
+        names = short if len(set(short)) == len(short) else model.feature_names_
+        return cls(names, *importances, tsne_map(model, table), truth)

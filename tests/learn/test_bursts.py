@@ -34,6 +34,18 @@ def test_a_steady_recording_keeps_all_its_windows(length, amplitude):
     assert fe.find_bursts(noise(500, length) + amplitude * keyed(500, length)).all()
 
 
+@pytest.mark.parametrize("name", ["4ASK", "16QAM", "BPSK"])
+@pytest.mark.parametrize("snr", [5, 30])
+def test_keyed_amplitudes_are_not_bursts(name, snr):
+    recording = fe.simulate.digital(1, snr, seed=0, length=2**17, classes=[name]).frames
+    assert fe.find_bursts(recording.reshape(-1, 256)).all()
+
+
+def test_bursts_with_the_spectrum_of_the_noise_are_found():
+    truth = np.arange(12) >= 8
+    np.testing.assert_array_equal(fe.find_bursts(noise(12) * (1 + 9 * truth[:, None])), truth)
+
+
 def test_a_fading_signal_keeps_all_its_windows():
     assert fe.find_bursts(noise(60) + np.geomspace(5, 50, 60)[:, None] * keyed(60)).all()
 
