@@ -3,6 +3,8 @@
 A command's module imports the library inside its function, so that `--help` is quick.
 """
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -60,7 +62,11 @@ def _build() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A user's mistake is one line, never a traceback."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # The process is ours. Searching Numba's many objects for cycles is a tenth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *where, **more: tell(f"warning: {message}")
         try:

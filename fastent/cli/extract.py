@@ -1,5 +1,6 @@
 """`fastent extract`."""
 
+import logging
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -55,6 +56,8 @@ def extract(
         if scheduler is not None:
             from fastent.dask import cluster_mapper
 
+            # Dask logs a lost scheduler with a traceback, beside the error that it raises.
+            logging.getLogger("distributed.client").disabled = True
             mapper = stack.enter_context(cluster_mapper(scheduler, console.tell))
             jobs = 1 if jobs == -1 else jobs  # a worker runs a chunk on each of its threads
         surveyed = inputs.survey(paths, mapper=mapper, exclude=is_earlier_output)

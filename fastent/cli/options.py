@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Paths = Annotated[
     list[Path],
     typer.Argument(
-        metavar="FILE_OR_FOLDER...",
+        metavar="FILE_OR_FOLDER",
         readable=False,
         help="Recordings, or folders of them. Subfolder names are labels.",
     ),

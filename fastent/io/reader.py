@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastent.engine.checks import positive
 from fastent.io import names
@@ -84,7 +84,16 @@ def read(
     >>> left, right = read("stereo.wav")  # doctest: +SKIP
     >>> fastent.extract(left.samples, "radar7", window=2048, rate=left.rate)  # doctest: +SKIP
     """
-    options = read_options(key, axis, iq_axis, format, rate, decimal, classes, annotations)
+    options = read_options(
+        key=key,
+        axis=axis,
+        iq_axis=iq_axis,
+        format=format,
+        rate=rate,
+        decimal=decimal,
+        classes=classes,
+        annotations=annotations,
+    )
     files, notes = find_files([path], options)
     recordings = []
     for file in files:
@@ -99,28 +108,17 @@ def read(
     return recordings
 
 
-def read_options(
-    key: str | Iterable[str] | None = None,
-    axis: int | None = None,
-    iq_axis: int | None = None,
-    format: str | None = None,
-    rate: float | None = None,
-    decimal: str | None = None,
-    classes: Iterable[str] | None = None,
-    annotations: bool = True,
-) -> ReadOptions:
-    """The arguments of `read`, checked."""
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ','; got {decimal!r}")
-    return ReadOptions(
-        key=_words(key),
-        axis=axis,
-        iq_axis=iq_axis,
-        format=None if format is None else names.check_format(format),
-        rate=None if rate is None else positive("rate", rate),
-        decimal=decimal,
-        classes=_words(classes),
-        annotations=annotations,
+def read_options(**given: Any) -> ReadOptions:
+    """The keyword arguments of `read`, checked."""
+    options = ReadOptions(**given)
+    if options.decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ','; got {options.decimal!r}")
+    return replace(
+        options,
+        key=_words(options.key),
+        classes=_words(options.classes),
+        format=None if options.format is None else names.check_format(options.format),
+        rate=None if options.rate is None else positive("rate", options.rate),
     )
 
 

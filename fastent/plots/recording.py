@@ -85,7 +85,7 @@ def plot_recording(
     known = np.isfinite(x)
     if not known.any() or (x[known] == x[known][0]).all():
         raise ValueError("the signal is constant or missing, so there is nothing to draw")
-    whole = np.where(known, x - x[known].mean(), 0)
+    whole = np.where(known, x, x[known].mean())
     whole /= np.abs(whole).max()
     window = window or min(len(x), int(np.clip(2 ** (len(x).bit_length() - 6), 64, 2048)))
     hop = hop or max(1, window // 4, min(window, len(x) // _COLUMNS))
@@ -127,8 +127,15 @@ def plot_recording(
         axes.tick_params(labelbottom=index == len(panels) - 1)
         if index == 0:
             axes.set_title(f"Features of {window:,} samples, every {hop:,}", loc="left", size=10)
-            if len(columns) > 1:
-                axes.legend(loc="lower right", bbox_to_anchor=(1, 0.95), ncols=2, frameon=False)
+            top = axes
+        if len(columns) > 1:
+            top.legend(
+                handles=axes.lines,
+                loc="lower right",
+                bbox_to_anchor=(1, 0.95),
+                ncols=2,
+                frameon=False,
+            )
     axes.set_xlabel(scale.time_label)
     return figure
 

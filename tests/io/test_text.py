@@ -200,6 +200,7 @@ def test_a_comma_that_could_be_either_mark(read):
         ("u,v\n" + table(",", ","), "2 names and its rows 4 cells"),
         ("u;v\n987;1,012\n1,100;950\n", "can be read two ways"),
         ("u,v\n" + table() + "1,234.5,6\n" + table(), "line 7 has 3 cells where others have 2"),
+        ("day,b,c\nMon,about 1,2\n" + "Tue,5,6\n" * 9, "line 2, column 2"),
         ("just words\n", "no table of numbers"),
         ("12345\0\1\2", "not text"),
         ("", "empty"),

@@ -131,7 +131,7 @@ def _first_row(lines: list[str], pattern: _Pattern) -> int:
             break
         else:
             first = None
-            below_header = is_full and not any(numbers) and len(numbers) > 2
+            below_header = is_full and not any(numbers) and len(row) > 2 and all(row[1:])
     if first is None:
         raise ValueError("no table of numbers in it")
     return first
