@@ -16,7 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from fastent.engine.errors import UnknownNameError
+from fastent.engine.errors import UnknownNameError, import_extra
 from fastent.learn.boosting import XGBoostClassifier
 from fastent.learn.pooling import LogPoolClassifier
 from fastent.learn.stacking import EnhancedStackingClassifier
@@ -70,6 +70,8 @@ def make_classifier(name: str) -> Any:
         raise UnknownNameError("classifier", name, CLASSIFIERS)
     if preset and preset not in PRESETS:
         raise UnknownNameError("preset", preset, PRESETS)
+    if kind == "xgboost":
+        import_extra("xgboost", "xgboost")  # now, and not after a long extraction
     return CLASSIFIERS[kind](PRESETS[preset or "all"])
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_BARS = 20
+_MOST_SNR_TICKS = 8
 _MOST_NUMBERED_CLASSES = 14
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -132,6 +133,8 @@ def draw_accuracy_by_snr(axes: "Axes", result: Evaluation) -> None:
         axes.text(0.5, 0.5, "The data gives no SNR", ha="center", transform=axes.transAxes)
         return
     axes.plot(list(accuracies), list(accuracies.values()), "o-")
+    if len(accuracies) <= _MOST_SNR_TICKS:
+        axes.set_xticks(list(accuracies))
     axes.axhline(1 / len(result.classes), linestyle=":", color="grey", label="Chance")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")

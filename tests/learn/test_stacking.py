@@ -138,6 +138,7 @@ def test_each_named_classifier_learns_text_labels(table, name):
 
 
 def test_presets_are_the_entropy_papers():
+    pytest.importorskip("xgboost")
     presets = ["", ":sfs", ":relieff"]
     assert [fe.make_classifier("KNN" + p).n_neighbors for p in presets] == [7, 12, 5]
     assert [fe.make_classifier("adaboost" + p).estimator.max_depth for p in presets] == [12, 12, 11]
