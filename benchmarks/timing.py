@@ -38,10 +38,9 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def publish(section, text):
+def publish(section, text, page=DOCS / "benchmarks.md"):
     """Print `text`, and put it between the two markers of `section`."""
     print(text, end="\n\n")
-    page = DOCS / "benchmarks.md"
     start, end = f"<!-- {section} -->", f"<!-- /{section} -->"
     pattern = re.compile(f"{start}.*?{end}", re.DOTALL)
     content, found = pattern.subn(lambda _: f"{start}\n{text}\n{end}", page.read_text("utf-8"))

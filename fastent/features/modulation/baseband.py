@@ -101,8 +101,8 @@ def _unit_power(rows: np.ndarray) -> np.ndarray:
     The noise turns with the row, which keeps everything independent of carrier phase.
     """
     noise = _fixed_noise(rows.shape[1])
-    rows = rows / np.sqrt(np.maximum(squared(rows).mean(axis=1, keepdims=True), TINY**2))
-    phase = np.angle((rows * noise.conj()).sum(axis=1, keepdims=True))
+    rows = rows / np.sqrt(np.maximum(squared(rows).mean(axis=1, keepdims=True), TINY))
+    phase = np.angle((rows * noise.conj()).sum(axis=1, keepdims=True) + TINY)
     rows += _DITHER * np.exp(1j * phase) * noise
     return rows / np.sqrt(squared(rows).mean(axis=1, keepdims=True))
 

@@ -1,16 +1,19 @@
 """Symbol period and timing, from the cyclic line in the power of matched-filter outputs."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import scipy.fft
+from scipy.ndimage import uniform_filter1d
 
 from fastent.features.modulation.baseband import Baseband
 from fastent.features.modulation.family import MIN_PERIOD, MIN_SYMBOLS
-from fastent.features.modulation.rows import at, refine_peak, squared
+from fastent.features.modulation.rows import TINY, at, refine_peak, squared
 
 _SPAN_RATIO = 1.5
+# A clear line is this many times the mean power in a ring with these inner and outer widths.
+_CLEARANCE, _SURROUNDINGS = 20, (7, 65)
 # Log odds by which a frame must favour its own period, and its own timing, over the given ones.
 _PERIOD_TRUST, _TIMING_TRUST = 10.0, 6.0
 # A symbol whose middle is nearer than this many periods to an end of the row is left out.
@@ -43,6 +46,20 @@ def clock_lines(spectra: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     return np.pad(np.hstack(rising), ((0, 0), (2 * MIN_SYMBOLS, 0)))
 
 
+def _best_line(power: np.ndarray) -> np.ndarray:
+    """The strongest of the lines that stand clear of their surroundings, or else the clearest.
+
+    Smooth pulses give a weak line, but at a rate where the signal itself adds little noise.
+    Sharp ones give harmonics too, which may be clearer than the line but are not stronger.
+    """
+    power = power[:, 2 * MIN_SYMBOLS :]
+    inner, outer = (uniform_filter1d(power, size, axis=1) * size for size in _SURROUNDINGS)
+    level = (outer - inner) / np.ptp(_SURROUNDINGS) + TINY
+    clear = power * (power > _CLEARANCE * level)
+    clearest = (power / (level + 0.05)).argmax(axis=1)
+    return 2 * MIN_SYMBOLS + np.where(clear.any(axis=1), clear.argmax(axis=1), clearest)
+
+
 def allows_period(power: np.ndarray, period: float) -> np.ndarray:
     """Whether each row could have this period, from the power of its `clock_lines`."""
     return power.max(axis=1) < power[:, round(2 * (power.shape[1] - 1) / period)] + _PERIOD_TRUST
@@ -53,7 +70,8 @@ def symbol_middle(line: np.ndarray, period: np.ndarray | float, length: int) -> 
     return (length - 1) / 2 - np.angle(line) / (2 * np.pi) * period
 
 
-class Clock(NamedTuple):
+@dataclass(frozen=True)
+class Clock:
     """Each row has `count` symbols, `period` apart, with the middle of the first at `first`."""
 
     period: np.ndarray
@@ -67,7 +85,7 @@ class Clock(NamedTuple):
         """A given period, and time of a symbol's middle, stand unless a row contradicts them."""
         lines = clock_lines(power_spectra(signal))
         power, size = squared(lines), 2 * signal.length
-        peak = power.argmax(axis=1)
+        peak = _best_line(power)
         periods = size / np.clip(refine_peak(power, peak), 2 * MIN_SYMBOLS, signal.length)
         given = np.zeros(signal.count, bool)
         if period is not None:

@@ -24,8 +24,6 @@ from fastent.features.modulation.rows import line_spectrum, phasors, refine_peak
 from fastent.features.sets import FEATURE_SETS
 from fastent.features.specs import parse_features
 
-PRIORS = ("carrier", "symbol_period", "symbol_start")
-
 _MAX_SAMPLES = 2**20  # complex ones
 _MIN_FRAMES = 8
 _MIN_SCORE = 6.0  # standard deviations by which a pooled line must stand out
@@ -111,7 +109,7 @@ def _shared_clock(rows: np.ndarray, carrier: float | None) -> tuple[float | None
 
 
 def learn_priors(frames: np.ndarray) -> dict[str, float]:
-    """Those of `PRIORS` that `frames` (count, length) share. Undefined frames are ignored."""
+    """The priors that `frames` (count, length) share, by name. Undefined frames are ignored."""
     is_complex, length = np.iscomplexobj(frames), frames.shape[1]
     if length < MIN_LENGTH:
         return {}

@@ -126,10 +126,11 @@ def chirp_trains(
 ) -> Values:
     """The strongest train of linear sweeps that a bank of matched filters finds.
 
-    The last axis of the result holds: the train's log energy, and its presence from 0 to 1; the
-    logarithms of its chirp rate, period and time-bandwidth product; and, each times the presence,
-    its direction, duty, depth of amplitude modulation, and how much better a pulse fits than a
-    steady sweep, a swelling sweep than a steady one, and a swelling sweep than a pulse.
+    The last axis of the result holds: the train's log energy, and its presence, which is 1 for a
+    clear train and about half that in noise; the logarithms of its chirp rate, period and
+    time-bandwidth product; and, each times the presence, its direction, duty, depth of amplitude
+    modulation, and how much better a pulse fits than a steady sweep, a swelling sweep than a
+    steady one, and a swelling sweep than a pulse.
 
     `carrier` is as for `band_shape`.
     """

@@ -81,7 +81,8 @@ def _constellation_odds(
     signal: Baseband, symbols: np.ndarray, count: np.ndarray, snr: np.ndarray, errors: np.ndarray
 ) -> Columns:
     levels = np.interp(10 * np.log10(snr), SNR_LEVELS, np.arange(len(SNR_LEVELS)))
-    polar = abs(symbols), np.angle(symbols) / (2 * np.pi)
+    # Angles are rounded to a grid. Counted from a symbol, they do not move with the carrier phase.
+    polar = abs(symbols), np.angle(symbols * symbols[:, :1].conj()) / (2 * np.pi)
 
     def evidence_at(errors: np.ndarray, count: np.ndarray) -> np.ndarray:
         return kernels.constellation_evidence(
@@ -105,7 +106,9 @@ def _constellation_odds(
 def _linear_keying(signal: Baseband, clock: Clock) -> Columns:
     count = clock.count
     outputs = np.zeros((signal.count, 2, signal.length // 2 + 1), complex)
-    kernels.match_pulses(signal.samples, *clock[:3], _root_raised_cosine(), outputs)
+    kernels.match_pulses(
+        signal.samples, clock.period, clock.first, count, _root_raised_cosine(), outputs
+    )
     powers = squared(outputs).sum(axis=2) / count[:, None]
     pulse = powers.argmax(axis=1)
     power = at(powers, pulse)
@@ -134,9 +137,10 @@ def _linear_keying(signal: Baseband, clock: Clock) -> Columns:
 def _frequency_keying(signal: Baseband, clock: Clock) -> Columns:
     """The clock of FSK may lock half a symbol off, so both timings are tried."""
     lowest_tone = phasors(0.5 / clock.period, signal.length).copy()
+    timings = (clock.first, clock.count), (clock.first + clock.period / 2, clock.count - 1)
     on_time, late = (
         kernels.match_tones(signal.samples, lowest_tone, clock.period, first, count)
-        for first, count in [clock[1:3], (clock.first + clock.period / 2, clock.count - 1)]
+        for first, count in timings
     )
     is_sharper = on_time[:, 1].sum(axis=1) > late[:, 1].sum(axis=1)
     power, square, strongest, line = np.where(is_sharper[:, None, None], on_time, late).swapaxes(

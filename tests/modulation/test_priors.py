@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+import fastent as fe
+from fastent.features.modulation.priors import learn_priors, with_priors
+
+
+@pytest.mark.parametrize(("iq", "carrier"), [(False, 0.237), (True, -0.1), (True, 0.0)])
+def test_what_weak_frames_share_is_learned(iq, carrier):
+    options = {"iq": iq, "carrier": carrier, "samples_per_symbol": 13.3, "length": 1200}
+    priors = learn_priors(fe.simulate.digital(20, -7, seed=0, **options).frames[:, 4:])
+    assert priors["carrier"] == pytest.approx(carrier, abs=5e-5)
+    assert priors["symbol_period"] == pytest.approx(13.3, abs=0.02)
+    assert priors["symbol_start"] == pytest.approx(-4, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "shared"),
+    [
+        (fe.simulate.radar, {}, {"carrier"}),
+        (fe.simulate.radar, {"carrier": (24e6, 26e6)}, set()),
+        (fe.simulate.radar, {"snr_db": -60}, set()),
+        (fe.simulate.digital, {"carrier": (0.24, 0.26), "random_timing": True}, {"symbol_period"}),
+        (fe.simulate.digital, {"samples_per_symbol": (10, 20)}, {"carrier"}),
+        (
+            fe.simulate.digital,
+            {"frames_per_class": 200, "length": 128, "iq": True, "random_timing": True},
+            {"carrier", "symbol_period"},
+        ),
+    ],
+)
+def test_what_varies_is_not_learned(task, options, shared):
+    assert set(learn_priors(task(**{"frames_per_class": 15} | options, seed=0).frames)) == shared
+
+
+def test_captures_with_different_tuning_give_no_carrier():
+    captures = [
+        fe.simulate.digital(count, 10, seed=0, iq=True, classes=["2ASK"], carrier=carrier).frames
+        for count, carrier in [(30, 0.01), (15, -0.04)]
+    ]
+    assert "carrier" not in learn_priors(np.concatenate(captures))
+
+
+def test_undefined_frames_are_ignored():
+    frames = fe.simulate.radar(4, seed=0).frames
+    frames[0], frames[1, 5] = 3, np.nan
+    assert learn_priors(frames) == learn_priors(frames[2:]) != {}
+    assert learn_priors(frames[:2]) == {}
+
+
+def test_only_modulation_features_left_open_get_priors():
+    frames = fe.simulate.digital(4, 10, seed=0).frames
+    carrier = learn_priors(frames)["carrier"]
+    assert with_priors("band_shape,power_lines:carrier=none,petrosian_fd", frames) == [
+        f"band_shape:carrier={carrier}",
+        "power_lines:carrier=None",
+        "petrosian_fd",
+    ]
