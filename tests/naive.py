@@ -111,7 +111,7 @@ def log_similarities(x, y, m, delay, power, q):
         a = centred(x, length)
         rows = distances(a, a if y is None else centred(y, length))
         rows = (row[i + 1 :] if y is None else row for i, row in enumerate(rows))
-        exponents = (-(row**power) / q for row in rows if row.size)
+        exponents = (-((row * (row > 1e-12 * x.std())) ** power) / q for row in rows if row.size)
         return np.logaddexp.reduce([e.max() + np.log(np.exp(e - e.max()).sum()) for e in exponents])
 
     return np.array([log_sum(m), log_sum(m + 1)])

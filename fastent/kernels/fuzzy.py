@@ -10,6 +10,7 @@ import numpy as np
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.elementary import exp2, log2
 from fastent.kernels.lanes import WIDTH, Lanes, keep_first, load, splat, store, total
+from fastent.kernels.levels import NOISE
 
 # Templates compared with all others before moving on, so that they stay in the fastest cache.
 _TILE = 1024
@@ -55,8 +56,9 @@ def _distances(rows: np.ndarray, i: int, columns: np.ndarray, j: int) -> tuple:
 
 @helper(inline=True)
 def _raised(distance: Lanes, power: float) -> Lanes:
-    # exp2 and log2 stop at 2**-1000, but equal templates must stay at zero.
-    return exp2(min(log2(distance) * power, 1000.0)) * min(distance * 2.0**1000, 1.0)
+    # A power below 1 would magnify the rounding error between equal templates.
+    differ = max(min((distance - NOISE) * 2.0**900, 1.0), 0.0)
+    return exp2(min(log2(distance) * power, 1000.0)) * differ
 
 
 @helper(inline=True)

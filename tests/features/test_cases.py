@@ -108,6 +108,11 @@ def test_gain_breaks_no_tie_in_quantised_frames(name, is_complex):
         assert_close(values(gain * x, name), values(x, name))
 
 
+def test_a_small_power_does_not_magnify_rounding():
+    x = make("tied", 300)
+    assert_close(fe.fuzzy_entropy(0.3 * x + 7, power=0.1), fe.fuzzy_entropy(x, power=0.1))
+
+
 @quietly
 @pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
 @pytest.mark.parametrize("gain", [1, 0.3, 1e-20])
