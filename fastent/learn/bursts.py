@@ -118,4 +118,4 @@ def _is_modulated(windows: NDArray) -> bool:
     spectrum = _spectrum(windows)
     is_line = np.sort(spectrum)[-3:].sum() > 0.5
     is_white = np.sort(_bands(spectrum))[: _BANDS // 2].sum() > 0.25
-    return np.mean(abs(windows) ** 4) < 0.8 * noise_kurtosis and not (is_line or is_white)
+    return float(np.mean(abs(windows) ** 4)) < 0.8 * noise_kurtosis and not (is_line or is_white)

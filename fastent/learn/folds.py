@@ -88,18 +88,19 @@ def seeded(estimator: Any, seed: int) -> Any:
 def fit_clone(estimator: Any, X: NDArray, y: NDArray, groups: Indices | None = None) -> Any:
     """Fit a clone, with `groups` kept in any folds of its own and no more neighbours than rows."""
     model = clone(estimator)
-    name, last = model.steps[-1] if isinstance(model, Pipeline) else ("", model)
+    steps = {f"{k}__": v for k, v in model.steps} if isinstance(model, Pipeline) else {"": model}
+    takers = (prefix for prefix, step in steps.items() if has_fit_parameter(step, "groups"))
+    options = {} if groups is None else {f"{prefix}groups": groups for prefix in takers}
+    *_, last = steps.values()
     if isinstance(last, KNeighborsClassifier):
         last.set_params(n_neighbors=min(last.n_neighbors, len(y)))
-    elif isinstance(last, CalibratedClassifierCV) and isinstance(last.cv, Integral):
-        folds = last.cv
-        last.set_params(cv=make_folds(folds, y, groups, seed=0))
-        model.fit(X, y)
-        last.set_params(cv=folds)
-        return model
-    elif groups is not None and has_fit_parameter(last, "groups"):
-        return model.fit(X, y, **{f"{name}__groups" if name else "groups": groups})
-    return model.fit(X, y)
+    if not (isinstance(last, CalibratedClassifierCV) and isinstance(last.cv, Integral)):
+        return model.fit(X, y, **options)
+    count = last.cv
+    last.set_params(cv=make_folds(count, y, groups, seed=0))
+    model.fit(X, y, **options)
+    last.set_params(cv=count)  # row numbers would not suit a refit
+    return model
 
 
 def fold_accuracy(

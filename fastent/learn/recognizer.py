@@ -164,7 +164,7 @@ class ModulationRecognizer(ClassifierMixin, BaseEstimator):
     def use_features(self, features: str | Iterable[str], window: int, is_complex: bool) -> Self:
         """As `fit_features`, with nothing learned."""
         self.plan_ = Plan(features, length=window, is_complex=is_complex, rate=self.rate)
-        vars(self).pop("classifier_", None)  # it knew other features
+        self.__dict__.pop("classifier_", None)  # it knew other features
         self.features_, self.feature_names_ = list(self.plan_.parameters), self.plan_.names
         self.window_ = self.n_features_in_ = window
         self.rate_ = None if self.rate is None else float(self.rate)

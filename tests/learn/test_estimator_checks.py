@@ -25,7 +25,7 @@ def test_xgboost_passes_every_check():
     assert all(one["status"] != "failed" for one in results)
 
 
-@pytest.mark.filterwarnings("ignore::fastent.UndefinedFeatureWarning")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # tiny rows give constant features
 @pytest.mark.parametrize(
     ("estimator", "failures"),
     [

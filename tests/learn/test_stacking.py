@@ -99,6 +99,11 @@ def test_groups_keep_near_copies_out_of_the_meta_features(memorable):
     assert honest < 0.7
 
 
+def test_groups_reach_every_step_of_a_pipeline(memorable):
+    pipeline = make_pipeline(fe.SequentialSelector(2, n_neighbors=1), "passthrough", GaussianNB())
+    assert fit_clone(pipeline, *memorable)[0].score_ < 0.7
+
+
 def test_folds_shrink_to_the_groups_of_the_scarcest_class():
     groups = np.repeat(np.arange(7), [50, 3, 3, 3, 3, 40, 2])
     y = groups >= 5
