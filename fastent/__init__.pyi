@@ -14,10 +14,8 @@ from .features.extraction import extract as extract
 from .features.fuzzy import fuzzy_entropy as fuzzy_entropy
 from .features.matching import approximate_entropy as approximate_entropy
 from .features.matching import sample_entropy as sample_entropy
-from .features.modulation.powers import envelope_shape as envelope_shape
 from .features.modulation.powers import power_lines as power_lines
 from .features.modulation.spectrum import band_shape as band_shape
-from .features.modulation.spectrum import sidebands as sidebands
 from .features.modulation.sweeps import chirp_trains as chirp_trains
 from .features.modulation.sweeps import frequency_tracks as frequency_tracks
 from .features.modulation.symbols import symbol_statistics as symbol_statistics

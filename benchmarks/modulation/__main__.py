@@ -15,7 +15,7 @@ def main(arguments=None):
     parser.add_argument("sections", nargs="*", help="only these tables, or 'chart'")
     parser.add_argument("--radioml", type=Path, help="a folder with one .npz file for each SNR")
     parser.add_argument("--bursts", type=Path, help="a folder of LABEL/DEVICE_*.cu8 captures")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     parser.add_argument("--quick", action="store_true", help="every step, on very few frames")
     parser.add_argument("--output", type=Path, help="write a copy of the page in this folder")
     options = parser.parse_args(arguments)

@@ -34,9 +34,7 @@ FEATURE_SETS: dict[str, tuple[str, ...]] = {
     ),
     "modulation": (
         "band_shape",
-        "sidebands",
         "power_lines",
-        "envelope_shape",
         "chirp_trains",
         "frequency_tracks",
         "symbol_statistics",

@@ -33,25 +33,12 @@ def test_band_width(bandwidth):
     np.testing.assert_allclose(np.exp(found["floor"]), 0.5, rtol=0.15)
 
 
-def test_sidebands_tell_am_from_fm():
-    time = np.arange(1000)
-    message, carrier = 0.3 * np.sin(2 * np.pi * time / 40), np.exp(0.77j * time)
-    found = columns([(1 + message) * carrier, np.exp(1j * message) * carrier], "sidebands")
-    assert found["balance3"][0] > 4 > -4 > found["balance3"][1]
-
-
 def test_each_power_has_its_line():
     for name, lowest in ("2ASK", 1), ("BPSK", 2), ("QPSK", 4):
         found = columns(digital(name, 5, carrier=(0.2, 0.3)), "power_lines")
         lines = {1: found["z1_span1"], 2: found["z2_span8"], 4: found["z4_span8"]}
         assert np.median(lines[lowest]) > 2.5
     assert np.median(lines[2]) < 1.5  # of QPSK
-
-
-def test_envelope_of_fsk_and_of_on_off_keying():
-    steady, keyed = (columns(digital(n, 40, iq=True), "envelope_shape") for n in ("2FSK", "2ASK"))
-    np.testing.assert_allclose(np.exp(steady["kurtosis1"]), 1, atol=0.02)
-    np.testing.assert_allclose(np.exp(keyed["kurtosis1"]), 2, rtol=0.25)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,4 @@
-"""Non-linear statistics of the filtered signal: lines of its powers, and its envelope."""
-
-from itertools import pairwise
+"""Spectral lines in powers of the filtered signal."""
 
 import numpy as np
 import scipy.fft
@@ -9,14 +7,12 @@ from numpy.typing import ArrayLike
 from fastent.features.call import evaluate
 from fastent.features.modulation.baseband import Baseband, moving_average
 from fastent.features.modulation.family import Columns, family
-from fastent.features.modulation.rows import TINY, line_spectrum, log_mean_exp, squared, wrap
+from fastent.features.modulation.rows import line_spectrum, log_mean_exp, squared, wrap
 from fastent.features.registry import Values
 
 # Spans of the moving averages that come before each power. Noise outside the signal's band
 # would otherwise be multiplied into the line.
 _LINE_SPANS = {1: (1,), 2: (2, 3, 5, 8, 16), 4: (3, 8)}
-_ENVELOPE_SPANS = (1, 2, 5, 10)
-_ENVELOPE_BANDS = 5
 # The prior probability that a given carrier is exactly right.
 _TRUST = 0.95
 
@@ -61,41 +57,3 @@ def power_lines(
     `carrier` is as for `band_shape`.
     """
     return evaluate("power_lines", locals())
-
-
-def _envelope_shape(signal: Baseband) -> Columns:
-    values = {}
-    envelopes = {span: squared(signal.averaged(span)) for span in _ENVELOPE_SPANS}
-    for span, power in envelopes.items():
-        values[f"kurtosis{span}"] = np.log((power**2).mean(axis=1))
-        values[f"variance{span}"] = np.log(1 + TINY - np.sqrt(power).mean(axis=1) ** 2)
-    power = envelopes[2]
-    values["trough"] = np.log(np.quantile(power, 0.2, axis=1) + 100 * TINY)
-    spectrum = scipy.fft.dct(power, norm="ortho") ** 2 + TINY
-    edges = [1, *np.rint(np.geomspace(8, signal.length, _ENVELOPE_BANDS)).astype(int)]
-    for band, (low, high) in enumerate(pairwise(edges)):
-        values[f"band{band}"] = np.log(spectrum[:, low:high].mean(axis=1))
-    return values
-
-
-@family(
-    _envelope_shape,
-    [
-        *(f"{kind}{span}" for kind in ("kurtosis", "variance") for span in _ENVELOPE_SPANS),
-        "trough",
-        *(f"band{band}" for band in range(_ENVELOPE_BANDS)),
-    ],
-    seconds_per_sample=3e-8,
-)
-def envelope_shape(
-    x: ArrayLike, *, carrier: float | None = None, axis: int = -1, n_jobs: int | None = -1
-) -> Values:
-    """How much, and how fast, the envelope varies.
-
-    The last axis of the result holds logarithms of: the envelope's kurtosis and variance after
-    moving averages of four spans; the 20th percentile of its power; and the level of five bands
-    of that power's spectrum, slowest first.
-
-    `carrier` is as for `band_shape`.
-    """
-    return evaluate("envelope_shape", locals())
