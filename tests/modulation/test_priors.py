@@ -33,6 +33,14 @@ def test_what_varies_is_not_learned(task, options, shared):
     assert set(learn_priors(task(**{"frames_per_class": 15} | options, seed=0).frames)) == shared
 
 
+def test_the_period_is_not_halved_when_only_a_harmonic_is_in_phase():
+    frames = fe.simulate.digital(40, 10, seed=0, classes=["2FSK", "BPSK"]).frames
+    frames[::2] = np.roll(frames[::2], 8, axis=1)
+    priors = learn_priors(frames)
+    assert priors["symbol_period"] == pytest.approx(16, abs=0.01)
+    assert "symbol_start" not in priors
+
+
 def test_captures_with_different_tuning_give_no_carrier():
     captures = [
         fe.simulate.digital(count, 10, seed=0, iq=True, classes=["2ASK"], carrier=carrier).frames

@@ -75,6 +75,35 @@ def _shared_carrier(rows: np.ndarray) -> float | None:
     return carrier % 1 if is_shared else None
 
 
+def _inner(bins: int) -> np.ndarray:
+    """A mask without the last bins of a clock spectrum, whose sides wrap around."""
+    return np.arange(bins) < bins - 7
+
+
+def _rate_in_power(pooled: np.ndarray, suited: np.ndarray, count: int) -> float | None:
+    """The bin of a line in pooled spectra (filters, bins).
+
+    Each filter is judged alone, because the level steps where one gives way to the next.
+    """
+    rises = np.array([spectrum - _sides(spectrum, 2).mean(axis=0) for spectrum in pooled])
+    eligible = rises * suited * _inner(rises.shape[1])
+    best, peak = np.unravel_index(eligible.argmax(), rises.shape)
+    return _refine(rises[best], peak) if _stands_out(eligible.max(), count) else None
+
+
+def _rate_in_phase(lines: np.ndarray) -> float | None:
+    """The bin of a line that adds up in phase, as when frames start in step with their symbols."""
+    total = abs(lines.sum(axis=0))
+    rise = (total - _sides(total, 2).max(axis=0)) * _inner(len(total))
+    peak = rise.argmax()
+    needed = squared(lines[:, peak]).sum() * max(_MIN_COHERENCE, _MIN_RISE * len(lines))
+    return _refine(total, peak) if rise[peak] ** 2 > needed else None
+
+
+def _is_harmonic(rate: float, fundamental: float | None) -> bool:
+    return fundamental is not None and any(abs(rate - k * fundamental) < 1 for k in (2, 3, 4))
+
+
 def _shared_clock(rows: np.ndarray, carrier: float | None) -> tuple[float | None, float | None]:
     """The symbol period, and the time of a symbol's middle."""
     count, length = rows.shape
@@ -84,28 +113,20 @@ def _shared_clock(rows: np.ndarray, carrier: float | None) -> tuple[float | None
         parts.append(clock_lines(spectra))
         pooled = pooled + [np.log1p(squared(spectrum)).sum(axis=0) for spectrum, _ in spectra]
     lines = np.concatenate(parts)
-    power, total = squared(lines), lines.sum(axis=0)
-    inner = np.arange(length + 1) < length - 6  # the sides of the rest wrap around
 
-    # Frames that start in step with their symbols add up in phase.
-    rise = (abs(total) - _sides(abs(total), 2).max(axis=0)) * inner
-    peak = rise.argmax()
-    in_step = rise[peak] ** 2 > power[:, peak].sum() * max(_MIN_COHERENCE, _MIN_RISE * count)
-    if in_step:
-        period = 2 * length / _refine(abs(total), peak)
-    else:
-        # Each filter is judged alone, because the level steps where one gives way to the next.
-        rises = np.array([spectrum - _sides(spectrum, 2).mean(axis=0) for spectrum in pooled])
-        suited = np.array([mask for _, mask in spectra]) & inner
-        best, peak = np.unravel_index(np.argmax(rises * suited), rises.shape)
-        if not _stands_out((rises * suited).max(), count):
-            return None, None
-        period = 2 * length / _refine(rises[best], peak)
-    if not MIN_PERIOD < period < 0.99 * length / MIN_SYMBOLS:
+    in_power = _rate_in_power(pooled, np.array([suited for _, suited in spectra]), count)
+    in_phase = _rate_in_phase(lines)
+    # The lines of FSK and of linear modulations are half a turn apart; their harmonics are not.
+    if in_phase is not None and _is_harmonic(in_phase, in_power):
+        in_phase = None
+    rate = in_phase or in_power
+    if rate is None or not MIN_PERIOD < 2 * length / rate < 0.99 * length / MIN_SYMBOLS:
         return None, None
-    if allows_period(power, period).mean() < _MIN_AGREEMENT:
+    period = 2 * length / rate
+    if allows_period(squared(lines), period).mean() < _MIN_AGREEMENT:
         return None, None
-    return period, symbol_middle(total[peak], period, length).item() if in_step else None
+    middle = symbol_middle(lines[:, round(rate)].sum(), period, length).item()
+    return period, middle if in_phase else None
 
 
 def learn_priors(frames: np.ndarray) -> dict[str, float]:
