@@ -18,7 +18,8 @@ from benchmarks.timing import duration, figure, publish, seconds, table
 from fastent.features.registry import FEATURES
 from tests.signals import KINDS, make
 
-PEAK_MEMORY = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+# In kilobytes, on Linux. `ru_maxrss` would start at the parent's size.
+PEAK_MEMORY = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
 
 def time_of(features, x, n_jobs=1, budget=0.3):

@@ -39,7 +39,7 @@ def mark_ranks(ranks: np.ndarray, marks: np.ndarray) -> None:
     Each row holds 64 membership bits and the number of members before them.
     """
     for word in range(marks.shape[0]):
-        marks[word, 0] = 0
+        marks[word, 0] = marks[word, 1] = 0
     for rank in ranks:
         marks[np.uint64(rank >> 6), 0] |= 1 << (rank & 63)
     members = 0

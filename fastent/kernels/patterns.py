@@ -1,7 +1,7 @@
 """Entropies of patterns of symbols: slope, dispersion and permutation entropy.
 
-Each pattern becomes one integer code, a digit a symbol. Few possible codes are counted in a
-table, and many by sorting.
+Each pattern becomes one integer code, a digit a symbol. Codes are counted in a table, after
+renumbering through a hash if too many are possible.
 """
 
 import math
@@ -11,22 +11,31 @@ import numpy as np
 from fastent.kernels.compile import helper, kernel
 from fastent.kernels.entropies import shannon
 from fastent.kernels.levels import MEAN, NOISE, PEAK, SCALE, SD
-from fastent.kernels.sorting import sort
 
-# Codes are held as floats, to be sorted as such, and those are exact up to here.
+# Codes are held as floats, which vectorise well and are exact up to here.
 _LARGEST_CODE = 2.0**52
 _COMPARED_UP_TO = 9
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper()
 def _renumber(codes: np.ndarray) -> float:
-    """Replace codes by 0, 1, 2, ... in the same order, and return how many there are."""
-    ordered, order = sort(codes)
-    distinct = 0.0
+    """Replace codes by 0, 1, 2, ... as they first appear, and return how many there are."""
+    bits, distinct = 1, 0
+    while 1 << bits < 2 * codes.size:
+        bits += 1
+    numbers, seen = np.empty(1 << bits, np.int32), np.empty(codes.size, np.float64)
+    for i in range(numbers.size):
+        numbers[i] = -1
     for i in range(codes.size):
-        codes[order[i]] = distinct
-        distinct += ordered[i + 1] != ordered[i]
-    return distinct
+        slot = np.int64(np.uint64(codes[i]) * _GOLDEN_RATIO >> np.uint64(64 - bits))
+        while numbers[slot] >= 0 and seen[numbers[slot]] != codes[i]:
+            slot = (slot + 1) & (numbers.size - 1)
+        if numbers[slot] < 0:
+            numbers[slot], seen[distinct] = distinct, codes[i]
+            distinct += 1
+        codes[i] = numbers[slot]
+    return float(distinct)
 
 
 @helper()
