@@ -10,7 +10,6 @@ from sklearn.ensemble import (
     GradientBoostingClassifier,
     RandomForestClassifier,
 )
-from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -18,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fastent.engine.errors import UnknownNameError, import_extra
 from fastent.learn.boosting import XGBoostClassifier
+from fastent.learn.logistic import logistic_regression
 from fastent.learn.pooling import LogPoolClassifier
 from fastent.learn.stacking import EnhancedStackingClassifier
 
@@ -32,7 +32,7 @@ _BOOSTING: dict[str, Any] = {"n_estimators": 10, "learning_rate": 0.1}
 
 def _modulation_stack() -> EnhancedStackingClassifier:
     learners = [
-        ("logistic", LogisticRegression(C=0.1, max_iter=1000)),
+        ("logistic", logistic_regression(C=0.1, max_iter=1000)),
         ("forest", ExtraTreesClassifier(40, min_samples_leaf=0.003, max_features=0.35)),
     ]
     return EnhancedStackingClassifier(learners, LogPoolClassifier((0.3, 1.5)))
@@ -49,7 +49,7 @@ CLASSIFIERS: dict[str, Callable[[dict[str, int]], Any]] = {
     "gbdt": lambda preset: GradientBoostingClassifier(max_depth=preset["gbdt"], **_BOOSTING),
     "xgboost": lambda preset: XGBoostClassifier(max_depth=preset["xgboost"], **_BOOSTING),
     "forest": lambda _: RandomForestClassifier(),
-    "logistic": lambda _: LogisticRegression(max_iter=1000),
+    "logistic": lambda _: logistic_regression(max_iter=1000),
     "bayes": lambda _: GaussianNB(),
 }
 

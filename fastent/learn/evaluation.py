@@ -102,7 +102,11 @@ class Evaluation:
     def by_class(self) -> dict[str, tuple[float, float, float, int]]:
         """Each class's precision, recall, F1 and number of frames."""
         columns = metrics.precision_recall_fscore_support(
-            self.truth, self.predicted, labels=range(len(self.classes)), zero_division=0
+            self.truth,
+            self.predicted,
+            labels=range(len(self.classes)),
+            average=None,
+            zero_division=0,
         )
         rows = zip(self.classes, *columns, strict=True)
         return {name: (p, r, f1, int(count)) for name, p, r, f1, count in rows}
@@ -163,8 +167,6 @@ def held_out_evaluation(model: ModulationRecognizer, folds: int = 5) -> Evaluati
     tested, probabilities = [], []
     for train, test in make_folds(folds, labels, groups, seed=0):
         trained = copy.copy(model).fit_table(table[train], labels[train], take(groups, train))
-        if len(trained.classes_) < len(model.classes_):
-            raise ValueError("a fold is left without one of the classes")
         tested.append(labels[test])
         probabilities.append(trained.table_probabilities(table[test]))
         if sum(map(len, tested)) >= _ENOUGH_HELD_OUT:

@@ -19,6 +19,7 @@ from sklearn import (
 )
 
 from fastent.learn.boosting import XGBoostClassifier
+from fastent.learn.logistic import logistic_regression
 from fastent.learn.pooling import LogPoolClassifier
 from fastent.learn.relieff import ReliefF
 from fastent.learn.selection import SequentialSelector
@@ -86,7 +87,8 @@ def build(recipe: Any, name: str = "classifier") -> Any:
         case {"estimator": kind, "parameters": dict(parameters)}:
             if kind not in ESTIMATORS:
                 raise ValueError(f"it names an unknown estimator, {kind!r:.80}")
-            return ESTIMATORS[kind](**{k: build(v, k) for k, v in parameters.items()})
+            make = logistic_regression if kind == "LogisticRegression" else ESTIMATORS[kind]
+            return make(**{k: build(v, k) for k, v in parameters.items()})
         case {"tuple": list(items)}:
             return tuple(build(items, name))
         case {"dict": list(pairs)}:

@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fastent.engine.errors import UnknownNameError
 from fastent.engine.threads import Workers
 from fastent.learn.folds import encode_groups, encode_labels, fit_clone, make_folds, seeded, take
+from fastent.learn.logistic import logistic_regression
 from fastent.learn.scaling import Scaling
 
 _VOTING = ("soft", "hard")
@@ -33,7 +34,7 @@ def paper_learners() -> list[tuple[str, Any]]:
 
 
 def paper_meta_learner() -> LogisticRegression:
-    return LogisticRegression(C=0.9, max_iter=200)
+    return logistic_regression(C=0.9, max_iter=200)
 
 
 def class_probabilities(model: Any, X: NDArray, class_count: int) -> NDArray:

@@ -27,6 +27,7 @@ from fastent.learn.folds import (
     make_folds,
     seeded,
 )
+from fastent.learn.logistic import STRENGTH
 from fastent.learn.scaling import Scaling
 from fastent.learn.stacking import EnhancedStackingClassifier
 
@@ -50,7 +51,7 @@ SPACES: dict[str, Space] = {
         "weights": ["uniform", "distance"],
         "p": [1, 2],
     },
-    "LogisticRegression": {"C": (0.001, 100.0)},
+    "LogisticRegression": {STRENGTH: (0.001, 1000.0)},
     "LogPoolClassifier": {"feature_penalty": (10.0, 100_000.0)},
     "SVC": {"C": (0.1, 1000.0), "gamma": (1e-4, 1.0)},
     "GradientBoostingClassifier": {**_BOOSTING, "max_depth": (2, 12)},

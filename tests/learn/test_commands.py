@@ -8,6 +8,7 @@ import pytest
 import fastent as fe
 from fastent.cli import main
 from fastent.cli.training import parse_snrs
+from fastent.learn.logistic import STRENGTH
 
 FAST = ["--features", "radar7", "--classifier", "paper_stacking"]
 
@@ -212,8 +213,8 @@ def test_select_names_features_that_train_takes(run, captures, method):
 
 def test_tune_saves_the_tuned_model(run, files):
     out = run("tune", "train.npz", "-f", "radar7", "-c", "logistic", "--trials", 4, "-o", "m")[0]
-    tuned = fe.load_model("m").classifier_.C
-    assert ("unchanged" if tuned == 1 else f"C={tuned}") in out
+    tuned = getattr(fe.load_model("m").classifier_, STRENGTH)
+    assert ("unchanged" if tuned == 1 else f"{STRENGTH}={tuned}") in out
 
 
 def test_the_demo_does_the_whole_job(run):

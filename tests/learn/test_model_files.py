@@ -15,12 +15,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import fastent as fe
+from fastent.features.registry import FEATURES
 from fastent.learn import recipes
 from fastent.learn.classifiers import CLASSIFIERS
 from fastent.learn.state import dump_state, load_state
 
 pytestmark = pytest.mark.filterwarnings("error::fastent.ModelRefitWarning")
-VERSION_1 = Path(__file__).with_name("version_1.fastent")
 STATE = "classifier.skops"
 
 
@@ -93,15 +93,49 @@ def test_labels_keep_their_type(signals, path, labels):
     )
 
 
-@pytest.mark.filterwarnings("ignore::fastent.ModelRefitWarning")
+def load_frozen(name):
+    """These files are never to be written again. Another scikit-learn may have to refit them."""
+    with warnings.catch_warnings(action="ignore", category=fe.ModelRefitWarning):
+        return fe.load_model(Path(__file__).with_name(name))
+
+
 def test_a_version_1_file_opens():
-    """The file is never to be written again. It tells a tone from a square wave and from noise."""
+    """It tells a tone from a square wave and from noise."""
     time = np.arange(128)
     frames = [np.sin(0.3 * time), np.sign(np.sin(0.3 * time + 0.1)), np.zeros(128)]
     noise = np.random.RandomState(0).normal(size=(3, 128))
-    model = fe.load_model(VERSION_1)
+    model = load_frozen("version_1.fastent")
     assert (model.window_, model.rate_) == (128, 1000.0)
     assert list(model.predict(frames + 0.05 * noise)) == ["tone", "square", "noise"]
+
+
+def keyed_frames():
+    """Three frames each of OOK, BPSK and FSK, from NumPy's frozen generator."""
+    generator, time = np.random.RandomState(0), np.arange(512)
+    bits = generator.randint(2, size=(3, 3, 32)).repeat(16, axis=2)
+    phase = np.pi / 2 * time + generator.uniform(0, 2 * np.pi, (3, 1))
+    shift = np.pi / 8 * np.cumsum(bits[2] - 0.5, axis=1)
+    clean = [bits[0] * np.cos(phase), np.cos(phase + np.pi * bits[1]), np.cos(phase + shift)]
+    return np.vstack(clean) + 0.2 * generator.normal(size=(9, 512))
+
+
+def test_a_version_1_file_of_the_default_features_opens_and_they_keep_their_values():
+    model, frames = load_frozen("version_1_modulation.fastent"), keyed_frames()
+    np.testing.assert_allclose(model.extract(frames), model.training_table_, rtol=1e-3, atol=1e-3)
+    assert list(model.predict(frames)) == list(np.repeat(["OOK", "BPSK", "FSK"], 3))
+
+
+def test_a_model_keeps_its_parameters_when_the_defaults_change(signals, path, monkeypatch):
+    train, frames = signals[0], signals[1].frames
+    model = fe.ModulationRecognizer("radar7,fuzzy_entropy:q=3", "bayes", rate=train.rate)
+    fe.save_model(model.fit(train.frames, train.labels), path)
+    monkeypatch.setitem(FEATURES["fuzzy_entropy"].defaults, "r", 0.3)
+    monkeypatch.setitem(FEATURES["slope_entropy"].defaults, "angles", (10, 30))
+    monkeypatch.setitem(FEATURES["slope_entropy"].defaults, "standardize", False)
+    for _ in range(2):
+        loaded = fe.load_model(path)
+        np.testing.assert_array_equal(loaded.extract(frames), model.extract(frames))
+        fe.save_model(loaded, path)
 
 
 def test_a_classifier_that_answers_differently_is_refitted(model, members, path, signals):
@@ -219,3 +253,9 @@ def test_a_fuzzed_file_gives_a_model_or_one_clear_line(signals, path, classifier
                 np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     assert 10 < len(messages) < 80
     assert all(text.startswith(f"{path} cannot be read") and "\n" not in text for text in messages)
+
+
+@pytest.mark.parametrize("stored", [{"C": 4.0}, {"alpha": 0.25}])
+def test_either_name_of_the_logistic_penalty_is_read(stored):
+    built = recipes.build({"estimator": "LogisticRegression", "parameters": stored}).get_params()
+    assert built.get("alpha", 0) == 0.25 or built["C"] == 4

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, StratifiedKFold
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 import fastent as fe
 from fastent.learn.classifiers import CLASSIFIERS
 from fastent.learn.folds import fit_clone, make_folds
+from fastent.learn.logistic import logistic_regression
 
 Stack = fe.EnhancedStackingClassifier
 
@@ -33,7 +34,7 @@ def algorithm_2(X, y, queries, folds, enhance, hard):
             votes.append(answer(model, queries))
         training.append(held_out)
         asked.append(np.mean(votes, axis=0))
-    meta = LogisticRegression(C=0.9, max_iter=200).fit(np.hstack(training + [X] * enhance), y)
+    meta = logistic_regression(C=0.9, max_iter=200).fit(np.hstack(training + [X] * enhance), y)
     return meta.predict_proba(np.hstack(asked + [queries] * enhance))
 
 
@@ -83,12 +84,12 @@ def test_constant_features_give_the_prior():
 
 
 def test_a_search_reaches_the_default_learners(table):
-    grid = {"stack__knn__n_neighbors": [1, 3], "stack__final_estimator__C": [2.0]}
+    grid = {"stack__knn__n_neighbors": [1, 3], "stack__final_estimator__tol": [1e-3]}
     pipeline = make_pipeline(StandardScaler())
     pipeline.steps.append(("stack", Stack(random_state=0)))
     best = GridSearchCV(pipeline, grid, cv=2).fit(*table).best_estimator_["stack"]
     assert best.estimators_["knn"][0].n_neighbors in (1, 3)
-    assert best.final_estimator_.C == 2.0
+    assert best.final_estimator_.tol == 1e-3
 
 
 def test_groups_keep_near_copies_out_of_the_meta_features(memorable):
@@ -112,6 +113,24 @@ def test_folds_shrink_to_the_groups_of_the_scarcest_class():
     for train, test in folds:
         assert not set(groups[train]) & set(groups[test])
         assert set(y[train]) == {False, True}
+
+
+@pytest.mark.parametrize("mixed", [False, True], ids=["one class a group", "two"])
+def test_every_training_side_has_every_class(mixed):
+    generator = np.random.default_rng(0)
+    for seed in [None, *range(200)]:
+        owners = np.repeat(np.arange(4), generator.integers(2, 5, size=4))
+        members = np.arange(len(owners))
+        if mixed:
+            members = np.concatenate([generator.permutation(4)[:n] for n in np.bincount(owners)])
+        sizes = generator.choice([1, 2, 30, 1000], len(owners))
+        y, groups = np.repeat(owners, sizes), np.repeat(members, sizes)
+        folds = make_folds(3, y, groups, seed)
+        assert sum(len(test) for _, test in folds) == len(y)
+        for train, test in folds:
+            assert not np.isin(groups[test], groups[train]).any()
+            assert len(np.unique(y[train])) == 4
+            assert mixed or len(np.unique(y[test])) == 4
 
 
 @pytest.mark.parametrize(
