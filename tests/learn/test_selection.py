@@ -87,8 +87,10 @@ def test_groups_stop_both_selectors_from_rewarding_near_copies(memorable):
 
 
 @pytest.mark.parametrize("floating", [False, True])
-def test_the_choice_is_mlxtends(floating):
+def test_the_choice_is_mlxtends(floating, monkeypatch):
     rival = pytest.importorskip("mlxtend.feature_selection").SequentialFeatureSelector
+    # mlxtend compares versions as text, and so takes 1.10 for older than 1.4.
+    monkeypatch.setattr("mlxtend.feature_selection.utilities.sklearn_version", "1.9", raising=False)
     X, y = make_classification(200, 9, n_informative=6, n_classes=4, random_state=3)
     theirs = rival(KNeighborsClassifier(4), k_features=6, floating=floating, cv=3).fit(X, y)
     ours = fe.SequentialSelector(6, floating=floating, n_neighbors=4, cv=3, n_jobs=2).fit(X, y)
