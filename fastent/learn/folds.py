@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
+from sklearn.model_selection import StratifiedKFold, check_cv
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import has_fit_parameter
 
@@ -62,7 +63,8 @@ def make_folds(cv: Any, y: NDArray, groups: Indices | None, seed: int | None = N
     """Training and test rows of each fold.
 
     An integer `cv` gives stratified folds, shuffled if there is a `seed`, and fewer of them when
-    a class is too small for so many. Anything else is a scikit-learn splitter or a list of folds.
+    a class is too small for so many. Every class is on every training side. Anything else is a
+    scikit-learn splitter or a list of folds.
     """
     if not isinstance(cv, Integral):
         splits = check_cv(cv, y, classifier=True).split(y, y, groups)
@@ -73,9 +75,36 @@ def make_folds(cv: Any, y: NDArray, groups: Indices | None, seed: int | None = N
         return folds
 
     count = min(integer(2)("cv", cv), most_folds(y, groups))
-    splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
-    splits = splitter(count, shuffle=seed is not None, random_state=seed)
-    return [(train, test) for train, test in splits.split(y, y, groups) if len(test)]
+    if groups is None:
+        return list(StratifiedKFold(count, shuffle=seed is not None, random_state=seed).split(y, y))
+    fold_of = _deal_groups(y, groups, count, seed)
+    return [
+        (np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in np.unique(fold_of)
+    ]
+
+
+def _deal_groups(y: NDArray, groups: Indices, count: int, seed: int | None) -> Indices:
+    """Each row's fold, such that no class lies in one fold alone.
+
+    `StratifiedGroupKFold` does not promise that, and would leave such a class untrained.
+    """
+    codes, members = (np.unique(values, return_inverse=True)[1] for values in (y, groups))
+    shares = np.zeros((members.max() + 1, codes.max() + 1))
+    np.add.at(shares, (members, codes), 1 / np.bincount(codes)[codes])
+    order = np.arange(len(shares))
+    if seed is not None:
+        order = check_random_state(seed).permutation(order)
+
+    # The largest first, each to the fold that has least of its classes, and then least in all.
+    fold_of, held = np.empty(len(shares), np.intp), np.zeros((count, shares.shape[1]))
+    for group in order[np.argsort(-shares[order].max(axis=1), kind="stable")]:
+        fold_of[group] = np.lexsort([held.sum(axis=1), held @ shares[group]])[0]
+        held[fold_of[group]] += shares[group]
+    # Groups of several classes can still trap one. A fold of its own frees it and traps no other.
+    for has_class in shares.T > 0:
+        if np.ptp(fold_of[has_class]) == 0:
+            fold_of[has_class.argmax()] = fold_of.max() + 1
+    return fold_of[members]
 
 
 def seeded(estimator: Any, seed: int) -> Any:
