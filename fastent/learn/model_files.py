@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 from fastent._version import __version__
 from fastent.engine.framing import check_axis
 from fastent.engine.threads import check_jobs
+from fastent.features.specs import parse_features
 from fastent.io.atomic import atomic_write
 from fastent.learn import recipes
 from fastent.learn.recognizer import ModulationRecognizer
@@ -142,11 +143,9 @@ def _without_classifier(
     check_jobs(model.n_jobs)
     if model.iq_axis is not None:
         check_axis("iq_axis", model.iq_axis, (1, 2, 1))
-    model.use_features(list(manifest["features"]), manifest["window"], bool(manifest["is_complex"]))
-    current = json.loads(_to_json(model.plan_.parameters))
-    if model.feature_names_ != manifest["columns"] or any(
-        current[spec] != current[spec] | stored for spec, stored in manifest["features"].items()
-    ):
+    specs = [_as_stored(spec, stored, model.rate) for spec, stored in manifest["features"].items()]
+    model.use_features(specs, manifest["window"], bool(manifest["is_complex"]))
+    if _stems(model.feature_names_) != _stems(manifest["columns"]):
         raise ValueError("its features are not those that this release computes")
 
     classes, table, codes = np.array(manifest["classes"]), arrays["table"], arrays["codes"]
@@ -162,6 +161,21 @@ def _without_classifier(
     model.training_table_, model.training_codes_ = table, codes
     model.training_groups_ = arrays.get("groups")
     return model
+
+
+def _as_stored(spec: str, stored: dict[str, Any], rate: float | None) -> str:
+    """`spec`, with the stored parameters spelled out where this release has other defaults."""
+    (request,) = parse_features(spec)
+    current = json.loads(_to_json(vars(request.options)))
+    current["rate"] = current.get("rate") or rate
+    pair = request.feature.exclusive or ()
+    unused = pair if any(f":{name}=" in request.spec for name in pair) else ()
+    changed = (n for n in stored if n not in unused and stored[n] != current.get(n))
+    return spec + "".join(f":{name}={stored[name]}" for name in changed)
+
+
+def _stems(columns: list[str]) -> list[str]:
+    return [name.partition(":")[0] for name in columns]
 
 
 def _probe_rows(table: NDArray) -> NDArray:
