@@ -131,7 +131,7 @@ def find_files(paths: Iterable[PathLike], options: ReadOptions) -> tuple[list[Fi
     """The named files and those under the named folders, and notes on any that were passed over."""
     given = [Path(path) for path in paths]
     several_folders = sum(path.is_dir() for path in given) > 1
-    files: dict[Path, File] = {}
+    files: dict[str, File] = {}
     notes = []
     for path in given:
         found = [File(path)]
@@ -153,7 +153,8 @@ def find_files(paths: Iterable[PathLike], options: ReadOptions) -> tuple[list[Fi
         for file in found:  # the two files of a SigMF recording are one input
             pair = file.path.suffix.lower() == ".sigmf-data" and options.format in (None, "sigmf")
             first = file_pair(file.path)[0] if pair else file.path
-            files.setdefault(first, file._replace(path=first))
+            # Named twice, a file would be on both sides of a training split.
+            files.setdefault(os.path.abspath(first), file._replace(path=first))
     return list(files.values()), notes
 
 

@@ -8,6 +8,7 @@ import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastent as fe
+from fastent.io.reader import find_files, read_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -144,3 +145,9 @@ def test_folders(tmp_path):
         found = fe.read(tmp_path)
     assert [one.length for one in found] == [12, 8, 7, 7]
     assert [one.labels is not None and one.labels[0] for one in found] == ["a", "b", "b", False]
+
+
+def test_a_file_named_in_two_ways_is_one_input(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files, _ = find_files(["a.npy", tmp_path / "a.npy", "b/../a.npy"], read_options())
+    assert [file.source for file in files] == ["a.npy"]
