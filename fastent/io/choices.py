@@ -72,6 +72,16 @@ def pair_channels(channels: list[Recording], request: Request) -> list[Recording
     return [replace(real, name=f"{real.name}+j{imaginary.name}", is_complex=True, fetch=fetch)]
 
 
+def are_whole(values: np.ndarray) -> bool:
+    """Whether every value is a whole number, or missing."""
+    return np.array_equal(values, values.real.round(), equal_nan=True)
+
+
+def number_label(value: float) -> str:
+    """A numeric label as text, which is empty if it is missing."""
+    return "" if np.isnan(value) else f"{value:.15g}"
+
+
 def table_axis(name: str, rows: int, columns: int, request: Request) -> int:
     """The time axis of a matrix whose format has no convention for it."""
     if min(rows, columns) >= LONG:

@@ -114,8 +114,7 @@ def _companions(
     def are_labels(values: Array) -> bool:
         if _is_vector(values):
             fitting = math.prod(values.shape) in counts and values.shape != (1, 1)
-            is_text = values.dtype.kind in "OSU"
-            return fitting and (is_text or np.array_equal(head := _peek(values), head.real.round()))
+            return fitting and (values.dtype.kind in "OSU" or choices.are_whole(_peek(values)))
         if len(values.shape) != 2 or values.shape[0] != array.shape[0]:
             return False
         head = values[slice(0, min(values.shape[0], 64)), slice(0, values.shape[1])]
@@ -175,10 +174,10 @@ def _label_names(labels: Array, request: Request) -> np.ndarray:
         values = np.concatenate([labels[rows, slice(0, width)].argmax(axis=1) for rows in blocks])
     distinct, codes = np.unique(values, return_inverse=True)
     classes = request.options.classes
-    if values.dtype.kind in "OSU":
+    if values.dtype.kind in "OSU" or (values.dtype == bool and not classes):
         names = [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in distinct]
     elif not classes:
-        names = [f"{value:.15g}" for value in distinct.tolist()]
+        names = [choices.number_label(value) for value in distinct.tolist()]
     elif np.isin(distinct, range(len(classes))).all():
         names = [classes[int(value)] for value in distinct]
     else:

@@ -126,12 +126,15 @@ class Dataset:
     def _check_labelled(self) -> None:
         if not self.parts:
             raise ValueError("no frame is left to work on")
-        for block, _ in self.parts:
-            if block.row_labels is None:
+        for block, kept in self.parts:
+            if block.label is None:
                 raise ValueError(
                     f"{block.source} has no labels: give a folder with a subfolder for each class, "
-                    "or a file with arrays X and y"
+                    "or a file with frames X and a label for each in y"
                 )
+            if (blank := kept & (block.label == "")).any():
+                frame = block.channel[blank.argmax()]
+                raise ValueError(f"{block.source}: the label of frame {frame} is missing")
 
     def _groups(self) -> Indices | None:
         """The recording of each frame: its file, or its row in an array of separate frames."""

@@ -148,6 +148,16 @@ def test_one_frame_one_snr_and_a_signal_named_y(read):
     assert [(one.name, one.labels) for one in signals] == [("x", None), ("y", None)]
 
 
+@pytest.mark.parametrize(
+    ("y", "labels"),
+    [([True, False, True], ["True", "False", "True"]), ([1, np.nan, 2], ["1", "", "2"])],
+)
+def test_true_false_and_missing_labels(tmp_path, y, labels):
+    np.savez(tmp_path / "a.npz", X=np.ones((3, 20)), y=y)
+    (frames,) = fe.read(tmp_path / "a.npz")
+    assert list(frames.labels) == labels
+
+
 def test_each_split_has_its_own_labels(read):
     variables = {"X_train": noise(2, 9), "y_train": [1, 2], "X_test": noise(2, 9), "y_test": [3, 4]}
     assert [list(one.labels) for one in read("plain.npz", variables)] == [["1", "2"], ["3", "4"]]

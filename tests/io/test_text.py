@@ -88,11 +88,32 @@ def test_encodings(read, encoding):
         ('1\n""\n3\nNA\n5\nnan\n', [1, NAN, 3, NAN, 5, NAN]),
         ("#DIV/0!\n2\n#N/A\n", [NAN, 2, NAN]),
         ("1+2j\n(3-4j)\n5\n-1e-1+2.5i\n", [1 + 2j, 3 - 4j, 5, -0.1 + 2.5j]),
+        ("1,5+2,25i\n-3,5-0,5i\n", [1.5 + 2.25j, -3.5 - 0.5j]),
+        ("[1.5, 2.5, 3.5]\n", [1.5, 2.5, 3.5]),
         ("1.0 + 2.0i   3.0 - 4.0i  5.0 + 0.0i\n", [1 + 2j, 3 - 4j, 5]),
     ],
 )
 def test_one_signal(read, content, values):
     assert_channels(read(content), {"0": values})
+
+
+@pytest.mark.parametrize("first", ["about 1.5", "u\nca. -2.5", "~1.5", "1.5 V", "1.5x"])
+def test_a_first_sample_with_a_word_is_not_taken_for_a_header(read, first):
+    with pytest.raises(ValueError, match=r"line \d, .* can be a header or samples"):
+        read("\n".join(map(str, [first, *A * 9])))
+
+
+@pytest.mark.parametrize(
+    "header", ["Channel 1", "PM2.5", "u (0.5 V)", "fs 2.5", "Gain 1000.5", "# about 1.5"]
+)
+def test_the_header_of_one_column_may_hold_a_number(read, header):
+    assert list(read("\n".join(map(str, [header, *A * 9])))[0].samples) == A * 9
+
+
+@pytest.mark.parametrize(("header", "rows"), [("Lead 3", "1\n5\n"), ("Gain: 2.5", "1.5\n5\n")])
+def test_a_header_that_might_be_a_sample_is_named(read, header, rows):
+    with pytest.warns(UserWarning, match=f"line 1, '{header}', was taken for a header"):
+        assert read(f"{header}\n" + rows * 20)[0].length == 40
 
 
 def test_one_long_line(read):
@@ -129,6 +150,24 @@ def test_a_clock_is_not_a_signal(read, name, cell, rate):
     assert (recording.name, recording.rate, list(recording.samples)) == ("u", rate, A + B)
 
 
+@pytest.mark.parametrize("units", ["ms,V", "(ms),(V)", "[ms],g"])
+def test_a_row_of_units_scales_the_clock(read, units):
+    rows = "".join(f"{k / 2},{value}\n" for k, value in enumerate(A + B))
+    assert read(f"Time,u\n{units}\n{rows}")[0].rate == 2000
+
+
+def test_settings_beside_the_first_samples_hide_none(read):
+    margins = ["Record Length,5.0e+01", "Sample Interval,1.0e-02", ",", "Source,CH1", *[","] * 46]
+    rows = zip(margins, np.arange(50) / 100, A * 10, strict=True)
+    content = "".join(f"{margin},,{time},  {value},\n" for margin, time, value in rows)
+    assert_channels(read(content), {"4": A * 10})
+
+
+def test_a_first_row_that_could_be_pandas_column_numbers_is_named(read):
+    with pytest.warns(UserWarning, match="if it is pandas's column numbers"):
+        assert_channels(read("0,1\n" + table()), {"0": [0, *A], "1": [1, *B]})
+
+
 def test_a_rising_first_column_without_a_header_is_time_unless_asked_for(read):
     rows = "".join(f"{k / 3} {value}\n" for k, value in enumerate(A + B))
     with pytest.warns(UserWarning, match="column 0 only rises"):
@@ -146,6 +185,16 @@ def test_pandas_column_numbers_are_a_header(read, index):
     values = np.random.default_rng(0).normal(size=(20, 3))
     recordings = read(pandas.DataFrame(values).to_csv(index=index))
     assert_channels(recordings, dict(zip("012", values.T, strict=True)))
+
+
+@pytest.mark.parametrize("place", [0, 4])
+@pytest.mark.parametrize("kind", [int, float])
+def test_pandas_column_numbers_beside_text_labels_are_a_header(read, place, kind):
+    frame = pytest.importorskip("pandas").DataFrame(np.array([A[:4], B[:4]], kind))
+    frame.insert(place, "label", ["AM", "FM"])
+    (frames,) = read(frame.to_csv(index=False), axis=1)
+    np.testing.assert_array_equal(frames, frame.drop(columns="label"))
+    assert list(frames.labels) == ["AM", "FM"]
 
 
 @pytest.mark.parametrize(
@@ -201,6 +250,9 @@ def test_a_comma_that_could_be_either_mark(read):
         ("u;v\n987;1,012\n1,100;950\n", "can be read two ways"),
         ("u,v\n" + table() + "1,234.5,6\n" + table(), "line 7 has 3 cells where others have 2"),
         ("day,b,c\nMon,about 1,2\n" + "Tue,5,6\n" * 9, "line 2, column 2"),
+        ("1.5,2.5,oops,3.5,4.5,5.5", "line 1, column 3: 'oops' is not a number"),
+        ("about 1.5,2.5\n" + table() * 9, "can be a header or samples"),
+        ("about 1.5 2.5\n" + table(" ") * 9, "can be a header or samples"),
         ("just words\n", "no table of numbers"),
         ("12345\0\1\2", "not text"),
         ("", "empty"),

@@ -186,12 +186,14 @@ def test_one_recording_a_class_trains_but_claims_no_accuracy(run, captures):
 def test_training_refuses_what_would_spoil_a_model(run, files, captures, tmp_path):
     np.savez("slow.npz", **dict(np.load("test.npz")) | {"rate": 1e6})
     np.savez("one.npz", **dict(np.load("test.npz")) | {"y": ["a"] * 60})
+    np.savez("gap.npz", **dict(np.load("test.npz")) | {"y": [0, 1, np.nan] * 20})
     np.save("bare.npy", np.load("test.npz")["X"])
     (tmp_path / "empty.npz").touch()
     for arguments, message in [
         (["train.npz", "slow.npz"], "at 1000000 Hz"),
         (["train.npz", captures], "--window cuts"),
         (["bare.npy"], "has no labels"),
+        (["gap.npz"], "the label of frame X[2] is missing"),
         (["one.npz"], "at least two classes"),
         (["train.npz", "empty.npz"], "nothing was done"),
         (["train.npz", "--snr", 3], "no frame is left"),

@@ -68,7 +68,7 @@ def _reach(kinds: np.ndarray) -> np.ndarray:
 def find_grid(lines: list[str], decimal: str | None) -> Grid:
     sample = _sample(lines)
     dialect = find_dialect(sample, lines, decimal)
-    pattern = _Pattern(sample, dialect)
+    pattern = _Pattern(sample, lines[:2], dialect)
     first = _first_row(lines, pattern)
     with contextlib.suppress(ValueError):
         return _plain_grid(lines, first, dialect)
@@ -88,7 +88,7 @@ def _sample(lines: list[str]) -> list[str]:
 class _Pattern:
     """The usual number of cells in a row, and which columns hold text."""
 
-    def __init__(self, sample: list[str], dialect: Dialect) -> None:
+    def __init__(self, sample: list[str], top: list[str], dialect: Dialect) -> None:
         self.dialect = dialect
         rows = [dialect.split(line) for line in sample]
         widths = Counter(len(row) for row in reversed(rows))
@@ -100,6 +100,15 @@ class _Pattern:
                 if cell.strip():
                     votes[column] += -1 if dialect.number(cell) is None else 3
         self.text_columns = {column for column, vote in votes.items() if vote < 0}
+        # Tektronix oscilloscopes list their settings to the left of the first samples.
+        margin = min(votes, default=0)
+        if margin and all(self._has_margin(dialect.split(line), margin) for line in top):
+            self.text_columns |= set(range(margin))
+
+    def _has_margin(self, row: list[str], margin: int) -> bool:
+        """Whether a row begins with text, and holds numbers from column `margin` on."""
+        rest = self.numbers([""] * margin + row[margin:])
+        return bool(rest) and all(rest) and self.dialect.number(row[0]) is None
 
     def numbers(self, row: list[str]) -> list[bool]:
         """For each cell that should hold a number and holds more than a dash, whether it does."""
@@ -174,10 +183,7 @@ def _any_grid(lines: list[str], first: int, pattern: _Pattern) -> Grid:
         for column, cell in enumerate(row):
             is_empty = column in texts or (not cell.strip() and len(row) > 1)
             if (value := math.nan if is_empty else dialect.number(cell)) is None:
-                raise ValueError(
-                    f"line {index + 1:,}, column {column + 1:,}: {cell.strip()!r:.40} is not a "
-                    "number; write NaN if the sample is missing"
-                )
+                raise not_a_number(index + 1, column + 1, cell)
             real.append(value.real)
             imaginary.append(value.imag)
             found.append(_EMPTY if is_empty else _REAL if type(value) is float else _COMPLEX)
@@ -193,6 +199,13 @@ def _any_grid(lines: list[str], first: int, pattern: _Pattern) -> Grid:
     if _COMPLEX in found:
         values.imag[present] = imaginary
     return Grid(dialect, lines[:first], values, kinds, lengths, np.array(kept) + 1, texts, footer)
+
+
+def not_a_number(line: int, column: int, cell: str) -> ValueError:
+    return ValueError(
+        f"line {line:,}, column {column:,}: {cell.strip()!r:.40} is not a number; write NaN if "
+        "the sample is missing"
+    )
 
 
 def _is_closing(line: str, first_row: str, pattern: _Pattern) -> bool:

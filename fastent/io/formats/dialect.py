@@ -26,6 +26,7 @@ _GROUPED = {
 _COMMA_PAIR = re.compile(
     r"([-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+(?=,)))(?:,(\d+(?:[eE][-+]?\d+)?))?"
 )
+_COMMA_COMPLEX = re.compile(r"\(?[-+]?\d+,\d+([eE][-+]?\d+)?[-+]\d+,\d+([eE][-+]?\d+)?[ij]\)?")
 _EITHER_MARK = "pass --decimal , if the comma is a decimal mark, or --decimal . if it is not"
 
 
@@ -79,6 +80,8 @@ def find_dialect(sample: list[str], lines: list[str], decimal: str | None) -> Di
     separator = max(found, key=lambda mark: _score(sample, mark)) if found[1:] else found[0]
     if decimal is None and separator == "," and all(map(_COMMA_PAIR.fullmatch, sample)):
         return Dialect(",", ".") if _are_two_columns(lines) else Dialect("\t", ",")
+    if decimal is None and separator == "," and any(map(_COMMA_COMPLEX.fullmatch, sample)):
+        return Dialect("\t", ",")
     if decimal is None and "," in text:
         cells = [cell.strip() for line in sample for cell in Dialect(separator, ".").split(line)]
         decimal = _find_decimal(list(filter(_NUMBER_LIKE.fullmatch, cells)))

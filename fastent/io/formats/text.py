@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from fastent.io import choices
-from fastent.io.formats.cells import Grid, find_grid
-from fastent.io.formats.dialect import COMMENT_MARKS
+from fastent.io.choices import are_whole
+from fastent.io.formats.cells import Grid, find_grid, not_a_number
+from fastent.io.formats.dialect import COMMENT_MARKS, is_content
 from fastent.io.recording import Recording, Request, from_array
 from fastent.io.report import listing
 
@@ -21,6 +22,12 @@ _RATE = re.compile(
     re.I,
 )
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµμunk]?(s|v|hz|pa)|[mµμun]a|seconds?|sec|volts?|db|-?", re.I)
+# Numbers, with a word or a mark before or after them.
+_WORDY_ROW = re.compile(
+    r"(?:[^\W\d]+[.:=]?\s|[^\W\d]+[:=]|[~<>≈*'])?\s*([-+.\d](?:[-+.,;|\s\deE]*\d)?)\s?[^\d\s]*"
+)
+# One list, as Python prints it or MATLAB's mat2str writes it.
+_BRACKETED = re.compile(r"\s*\[([^\[\];]*)\][\s;]*")
 # MATLAB displays 1 + 2i with spaces, which are not separators.
 _SPACED_COMPLEX = re.compile(r"(?<=[\d.]) ([-+]) (?=[\d.,]+(?:[eE][-+]?\d+)?[ij]\b)")
 
@@ -31,12 +38,24 @@ def read_text(request: Request) -> list[Recording]:
             f"a text file may have {MAX_BYTES:,} bytes, and it has {size:,}; binary formats "
             "such as .npy have no limit"
         )
-    grid = find_grid(_lines(request.path.read_bytes()), request.options.decimal)
+    lines = _lines(request.path.read_bytes())
+    grid = find_grid(lines, request.options.decimal)
+    _check_line_above(grid, request)
     names = _header(grid, request)
     if names is None and _starts_with_column_numbers(grid):
         request.notes.append("its first row numbers the columns, so it was taken for a header")
         names = ["" if np.isnan(cell) else f"{cell.real:.0f}" for cell in grid.values[0]]
+        for column, cells in grid.texts.items():
+            names[column] = cells[0]
         grid = grid.without_first_row()
+    elif (
+        names is None
+        and lines[grid.line_numbers[0] - 1] in ("0", "0,1")
+        and not are_whole(grid.values)
+    ):
+        request.notes.append(
+            "its first row was read as samples; if it is pandas's column numbers, put # before it"
+        )
     if grid.footer:
         request.notes.append(f"the lines from {grid.footer!r:.40} on are not part of the table")
 
@@ -60,9 +79,33 @@ def _lines(data: bytes) -> list[str]:
     if "\0" in text:
         raise ValueError("it is not text; name its format with --format")
     text = text.replace("\u2212", "-").replace("\ufeff", "")
+    if match := _BRACKETED.fullmatch(text):
+        text = match[1]
     if " + " in text or " - " in text:
         text = _SPACED_COMPLEX.sub(r"\1", text)
     return text.splitlines()
+
+
+def _check_line_above(grid: Grid, request: Request) -> None:
+    """Refuse a would-be header that is a likely row of samples but for a word or a mark."""
+    line = grid.preamble[-1].strip(' \t",;') if grid.preamble else ""
+    match = _WORDY_ROW.fullmatch(line[:200])
+    if not match or not is_content(line) or _RATE.search(line[:200]):
+        return
+    cells = grid.dialect.split(match[1])
+    values = [grid.dialect.number(cell) for cell in cells]
+    known = grid.values.real[np.isfinite(grid.values)]
+    if len(cells) != grid.used_width or not len(known):
+        return
+    if any(value is None or abs(value - known.mean()) > 2 * np.ptp(known) for value in values):
+        return
+    is_whole = all(cell.strip(" -").isdigit() for cell in cells)
+    if is_whole != are_whole(known):
+        return
+    where = f"line {len(grid.preamble):,}, {line!r:.40},"
+    if not is_whole and not re.search("[:=]", line):  # Channel 1 and Gain: 2.5 are likelier names
+        raise ValueError(f"{where} can be a header or samples: leave only numbers, or put # first")
+    request.notes.append(f"{where} was taken for a header, not for samples")
 
 
 def _header(grid: Grid, request: Request) -> list[str] | None:
@@ -81,7 +124,7 @@ def _header(grid: Grid, request: Request) -> list[str] | None:
                 break
         elif found or not is_comment:
             halved = 2 * len(cells) == used > 2 and grid.dialect.separator == ","
-            if halved and not found and not request.options.decimal and _all_whole(grid):
+            if halved and not found and not request.options.decimal and are_whole(grid.values):
                 raise ValueError(
                     f"its header has {len(cells)} names and its rows {used} cells; if commas are "
                     "also its decimal marks, save it with semicolons, or else pass --decimal ."
@@ -103,19 +146,22 @@ def _names(line: str, grid: Grid) -> list[str]:
     return ["", *cells] if lacks_row_names else cells
 
 
-def _all_whole(grid: Grid) -> bool:
-    return np.array_equal(grid.values, grid.values.real.round(), equal_nan=True)
+def _units(grid: Grid) -> dict[int, str]:
+    """By column, what a row of units directly above the numbers says."""
+    cells = _names(grid.preamble[-1], grid) if grid.preamble else []
+    return {column: cell for column, cell in enumerate(cells) if _UNIT.fullmatch(cell)}
 
 
 def _starts_with_column_numbers(grid: Grid) -> bool:
     """pandas heads unnamed columns 0, 1, 2, and their index with an empty cell."""
-    head = grid.values[0]
+    head = np.delete(grid.values[0], list(grid.texts))
     has_index = len(head) > 1 and np.isnan(head[0])
     numbers = head[1:] if has_index else head
     if len(grid.values) < 2 or not np.array_equal(numbers, np.arange(len(numbers))):
         return False
     # Whole numbers may begin so by chance, and 0, 1 is also the start of a cosine against time.
-    return has_index or (len(head) > 2 and not _all_whole(grid))
+    has_label = any(choices.LABEL_NAME.fullmatch(cells[0]) for cells in grid.texts.values())
+    return has_index or (len(head) > 2 and (has_label or not are_whole(grid.values)))
 
 
 def _stated_rate(grid: Grid) -> float | None:
@@ -147,7 +193,9 @@ def _columns(grid: Grid, names: list[str] | None, request: Request) -> list[Reco
         for position, (column, values) in enumerate(samples.items())
         if len(samples) > 1 and choices.is_time(names[column], values, leads=position == 0)
     ]
-    rate = next(filter(None, (choices.rate_from_times(names[c], samples[c]) for c in clocks)), None)
+    units = _units(grid)
+    rates = (choices.rate_from_times(f"{names[c]} {units.get(c, '')}", samples[c]) for c in clocks)
+    rate = next(filter(None, rates), None)
 
     if request.options.key:
         signals = choices.pick(titles, request.options.key)
@@ -172,10 +220,12 @@ def _rows(grid: Grid, names: list[str] | None, request: Request) -> list[Recordi
     """A signal a row. Columns of text, or headed as labels or SNR, describe the rows."""
     labels = snr = None
     kept = []
+    if names is None and grid.texts:
+        _check_row_texts(grid, request)
     for column in range(grid.values.shape[1] if names or grid.texts else 0):
         name = names[column] if names else ""
         if choices.LABEL_NAME.fullmatch(name) or (column in grid.texts and names is None):
-            numbers = (f"{value:.15g}" for value in grid.values[:, column].real)
+            numbers = map(choices.number_label, grid.values[:, column].real)
             labels = np.array(grid.texts.get(column) or list(numbers), object)
         elif name.lower() != "z" and choices.SNR_NAME.fullmatch(name):
             snr = grid.values[:, column].real
@@ -200,3 +250,13 @@ def _rows(grid: Grid, names: list[str] | None, request: Request) -> list[Recordi
         )
         for row, length in enumerate(lengths)
     ]
+
+
+def _check_row_texts(grid: Grid, request: Request) -> None:
+    """Without a header, text labels a row only from its ends. Elsewhere it hides a sample."""
+    numeric = np.flatnonzero(grid.kinds.any(axis=0))
+    for column, cells in sorted(grid.texts.items()):
+        if (numeric < column).any() and (numeric > column).any():
+            raise not_a_number(int(grid.line_numbers[0]), column + 1, cells[0])
+    first = listing([f"{cells[0]!r:.20}" for cells in grid.texts.values()])
+    request.notes.append(f"text such as {first} was taken to label its row, not for a sample")
