@@ -136,5 +136,13 @@ def fold_accuracy(
     estimator: Any, X: NDArray, y: NDArray, groups: Indices | None, fold: Fold
 ) -> float:
     train, test = fold
+    if isinstance(getattr(estimator, "cv", None), Integral):
+        try:
+            most_folds(y[train], take(groups, train))
+        except ValueError:
+            unit = "samples" if groups is None else "groups (recordings)"
+            raise ValueError(
+                f"this classifier has folds of its own, so scoring it needs 3 {unit} of each class"
+            ) from None
     model = fit_clone(estimator, X[train], y[train], take(groups, train))
     return float(np.mean(model.predict(X[test]) == y[test]))

@@ -46,3 +46,9 @@ def test_nothing_to_tune_is_an_error(table):
         fe.tune("bayes", *table)
     with pytest.raises(ValueError, match="'knn__depth'"):
         fe.tune("paper_stacking", *table, space={"knn__depth": (1, 3)})
+
+
+def test_folds_within_folds_need_three_groups_of_a_class(table):
+    X, y = table
+    with pytest.raises(ValueError, match=r"needs 3 groups \(recordings\) of each class"):
+        fe.tune("svm", X, y, trials=1, groups=np.arange(len(y)) % 2)
