@@ -129,8 +129,7 @@ def draw_accuracy_by_snr(axes: "Axes", result: Evaluation) -> None:
     accuracies = result.by_snr()
     axes.set(title="Accuracy by SNR", xlabel="SNR (dB)", ylabel="Accuracy", ylim=(0, 1.02))
     if not accuracies:
-        axes.set_axis_off()
-        axes.text(0.5, 0.5, "The data gives no SNR", ha="center", transform=axes.transAxes)
+        _say(axes, "The data gives no SNR")
         return
     axes.plot(list(accuracies), list(accuracies.values()), "o-")
     if len(accuracies) <= _MOST_SNR_TICKS:
@@ -141,10 +140,13 @@ def draw_accuracy_by_snr(axes: "Axes", result: Evaluation) -> None:
 
 
 def draw_importance(axes: "Axes", names: list[str], values: NDArray, title: str) -> None:
+    axes.set_title(title)
+    if not values.any():  # others stand in for each, and any ranking would be arbitrary
+        _say(axes, "No feature matters on its own")
+        return
     largest = np.argsort(values)[-_MOST_BARS:]
     axes.barh(range(len(largest)), values[largest])
     axes.set_yticks(range(len(largest)), [_literal(names[index]) for index in largest], fontsize=9)
-    axes.set_title(title)
     if len(largest) < len(names):
         axes.set_xlabel(f"The top {len(largest)} of {len(names)} features")
 
@@ -166,6 +168,12 @@ def class_colour(code: int) -> tuple[float, ...]:
     if code < 20:
         return colours["tab20"](2 * (code % 10) + code // 10)
     return colours["tab20b"](4 * code % 19)
+
+
+def _say(axes: "Axes", text: str) -> None:
+    """Words in place of an empty picture."""
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, text, ha="center", transform=axes.transAxes)
 
 
 def _literal(text: str) -> str:

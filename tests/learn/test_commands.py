@@ -9,6 +9,7 @@ import fastent as fe
 from fastent.cli import main
 from fastent.cli.training import parse_snrs
 from fastent.learn.logistic import STRENGTH
+from fastent.plots.report import draw_importance
 
 FAST = ["--features", "radar7", "--classifier", "paper_stacking"]
 
@@ -142,6 +143,13 @@ def test_evaluate_prints_the_scores_and_notices_training_frames(run, files, mode
     assert all(word in out for word in ["macro precision", "macro recall", "macro F1", "SNR"])
     assert err == ""
     assert "trained on 90 of these" in run("evaluate", "radar.fastent", "train.npz")[1]
+
+
+def test_a_report_ranks_no_features_when_none_matters():
+    axes = pytest.importorskip("matplotlib.figure").Figure().add_subplot()
+    draw_importance(axes, ["a", "b"], np.zeros(2), "Importance")
+    assert not axes.patches
+    assert axes.texts[0].get_text() == "No feature matters on its own"
 
 
 def test_a_report_keeps_labels_as_text(run, signals, tmp_path):
