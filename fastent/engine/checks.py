@@ -1,6 +1,7 @@
 """Checks of parameter values. Each takes a name and a value, and returns the value as a plain
 Python type or raises a ValueError that gives the value and the limit."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from numbers import Integral, Real
@@ -35,12 +36,13 @@ def number(minimum: float = -math.inf, maximum: float = math.inf, *, above: bool
     expected = f"a finite number {' and '.join(limits)}".strip()
 
     def check(name: str, value: Any) -> float:
-        real: Any = isinstance(value, Real) and not isinstance(value, bool)
-        if not (real and minimum <= value <= maximum and abs(value) < 1.7e308):
+        real = math.nan
+        if isinstance(value, Real) and not isinstance(value, bool):
+            with contextlib.suppress(OverflowError):
+                real = float(value)
+        if not (math.isfinite(real) and minimum <= real <= maximum) or (above and real == minimum):
             raise refuse(name, expected, value)
-        if above and value == minimum:
-            raise refuse(name, expected, value)
-        return float(value)
+        return real
 
     return check
 

@@ -10,7 +10,8 @@ from fastent.features.registry import FEATURES
 from fastent.features.specs import parse_features
 
 # A frame for each of the algorithms that length chooses between.
-_LENGTHS = (200, 1000, 10_000)
+_LENGTHS = (200, 1000, 30_000)
+_LONGEST_SECONDS = 0.2
 
 
 def warmup(features: str | Iterable[str] | None = None) -> None:
@@ -27,4 +28,5 @@ def warmup(features: str | Iterable[str] | None = None) -> None:
         for is_complex in False, True:
             if length > request.feature.min_length(request.options, is_complex):
                 plan = Plan(request, length=length, is_complex=is_complex)
-                plan.run(real + 1j * imag if is_complex else real)
+                if plan.seconds_per_frame < _LONGEST_SECONDS:
+                    plan.run(real + 1j * imag if is_complex else real, n_jobs=2)

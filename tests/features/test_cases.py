@@ -268,3 +268,9 @@ def test_mistakes_are_named(call, message):
 def test_an_unknown_keyword_is_a_type_error_too():
     with pytest.raises(TypeError):
         fe.petrosian_fd(G, m=2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_numpy_scalars_as_parameters():
+    found = fe.sample_entropy(G, m=np.int8(2), r=np.float32(0.25), n_jobs=np.int64(1))
+    assert found == fe.sample_entropy(G, r=0.25)
