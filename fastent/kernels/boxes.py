@@ -19,6 +19,7 @@ from fastent.kernels.matches import HIGH, LONG, LOW, RANK, SHORT, scan
 SHORTEST = 10_000
 _WIDEST, _NARROWEST, _NESTING = 32768, 2048, 4
 _SCANNED_WITHOUT_TABLES = 8192
+_QUERIES_AT_ONCE = 4096
 
 
 @helper()
@@ -105,14 +106,22 @@ def _count_rectangles(
 ) -> None:
     """Add a strip's matches for the queries in `spans`, whose first side covers it."""
     table, second_marks, third_marks = _rectangle_table(third), marks[0], marks[1]
+    sides = np.empty((4, _QUERIES_AT_ONCE), np.uint16)
     for start, stop in spans:
-        for q in range(np.uint64(start), np.uint64(stop)):
-            first = members_below(second_marks, box[2, q])
-            last = members_below(second_marks, box[3, q])
-            low, high = members_below(third_marks, box[4, q]), members_below(third_marks, box[5, q])
-            before = _among_first(table, third, first, low, high)
-            out[SHORT, q] += last - first
-            out[LONG, q] += _among_first(table, third, last, low, high) - before
+        for first in range(start, stop, _QUERIES_AT_ONCE):
+            count, at = min(_QUERIES_AT_ONCE, stop - first), np.uint64(first)
+            # Two short loops let more table lookups be under way at once than one long loop.
+            for end in range(4):
+                marked = second_marks if end < 2 else third_marks
+                for q in range(count):
+                    sides[end, q] = members_below(marked, box[2 + end, at + np.uint64(q)])
+            for q in range(count):
+                before, last = np.int64(sides[0, q]), np.int64(sides[1, q])
+                low, high = np.int64(sides[2, q]), np.int64(sides[3, q])
+                inside = _among_first(table, third, last, low, high)
+                inside -= _among_first(table, third, before, low, high)
+                out[SHORT, at + np.uint64(q)] += last - before
+                out[LONG, at + np.uint64(q)] += inside
 
 
 @helper()
