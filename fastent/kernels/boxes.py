@@ -106,7 +106,7 @@ def _count_rectangles(
 ) -> None:
     """Add a strip's matches for the queries in `spans`, whose first side covers it."""
     table, second_marks, third_marks = _rectangle_table(third), marks[0], marks[1]
-    sides = np.empty((4, _QUERIES_AT_ONCE), np.uint16)
+    sides = np.empty((4, _QUERIES_AT_ONCE), np.int32)
     for start, stop in spans:
         for first in range(start, stop, _QUERIES_AT_ONCE):
             count, at = min(_QUERIES_AT_ONCE, stop - first), np.uint64(first)
@@ -116,8 +116,7 @@ def _count_rectangles(
                 for q in range(count):
                     sides[end, q] = members_below(marked, box[2 + end, at + np.uint64(q)])
             for q in range(count):
-                before, last = np.int64(sides[0, q]), np.int64(sides[1, q])
-                low, high = np.int64(sides[2, q]), np.int64(sides[3, q])
+                before, last, low, high = sides[0, q], sides[1, q], sides[2, q], sides[3, q]
                 inside = _among_first(table, third, last, low, high)
                 inside -= _among_first(table, third, before, low, high)
                 out[SHORT, at + np.uint64(q)] += last - before
