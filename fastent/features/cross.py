@@ -13,10 +13,17 @@ from fastent.engine.frames import Frames, standardized
 from fastent.engine.framing import time_last
 from fastent.engine.undefined import warn_undefined
 from fastent.features.call import checked_options
-from fastent.features.fuzzy import FUZZY, entropy_of, log_similarities, quadratic_cost, steepness
+from fastent.features.fuzzy import (
+    FUZZY,
+    entropy_of,
+    log_similarities,
+    longest_quadratic,
+    quadratic_cost,
+    steepness,
+)
 from fastent.features.matching import MATCHING, summarize_matches
 from fastent.features.plan import Plan
-from fastent.features.registry import FEATURES, Options, Values, feature, samples
+from fastent.features.registry import FEATURES, Options, Values, feature
 from fastent.features.specs import Request
 from fastent.kernels import matches
 
@@ -118,7 +125,7 @@ def cross_approximate_entropy(
     return _evaluate("cross_approximate_entropy", locals())
 
 
-@feature(_fuzzy, **FUZZY | {"max_length": samples(2_000_000), "cost": quadratic_cost})
+@feature(_fuzzy, **FUZZY | {"max_length": longest_quadratic, "cost": quadratic_cost})
 def cross_fuzzy_entropy(
     x: ArrayLike,
     y: ArrayLike,

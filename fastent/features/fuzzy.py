@@ -9,7 +9,7 @@ from fastent.engine.checks import number, per_frame, positive
 from fastent.engine.frames import Frames, standardized
 from fastent.engine.threads import Workers, spans
 from fastent.features.call import evaluate
-from fastent.features.matching import TEMPLATE_CHECKS, shortest_for_templates
+from fastent.features.matching import MOST_COORDINATES, TEMPLATE_CHECKS, shortest_for_templates
 from fastent.features.registry import Options, Values, feature
 from fastent.kernels import fuzzy, fuzzy_line, fuzzy_series
 from fastent.kernels.elementary import LN2
@@ -109,6 +109,10 @@ def _is_subquadratic(options: Options) -> bool:
     return options.m <= 2 and options.power in (1, 2)
 
 
+def longest_quadratic(options: Options, is_complex: bool = False) -> int:
+    return min(2_000_000, MOST_COORDINATES // options.m)
+
+
 def quadratic_cost(options: Options, length: int) -> float:
     return 1e-10 * (options.m + 2) * length * (length + 100)
 
@@ -127,7 +131,7 @@ FUZZY = {
     "exclusive": ("r", "q"),
     "real_only": True,
     "min_length": shortest_for_templates,
-    "max_length": lambda o, is_complex: 20_000_000 if _is_subquadratic(o) else 2_000_000,
+    "max_length": lambda o, is_complex: 20_000_000 if _is_subquadratic(o) else longest_quadratic(o),
     "cost": _cost,
     "constant": 0.0,
     "undefined": "no similar templates (raise r)",

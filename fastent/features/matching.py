@@ -15,6 +15,8 @@ from fastent.kernels.lanes import WIDTH
 from fastent.kernels.sorting import sort, sort_range
 
 TEMPLATE_CHECKS = {"m": integer(1, 1000), "delay": integer(1)}
+# All templates of a frame are held at once.
+MOST_COORDINATES = 50_000_000
 _SAMPLES_PER_THREAD = 15_000
 
 
@@ -112,7 +114,7 @@ MATCHING = {
     "exclusive": ("r", "tolerance"),
     "real_only": True,
     "min_length": shortest_for_templates,
-    "max_length": lambda options, is_complex: 20_000_000 if options.m <= 2 else 10_000_000,
+    "max_length": lambda options, is_complex: min(20_000_000, MOST_COORDINATES // options.m),
     "cost": lambda options, length: 1e-8 * length * options.m * (1 + min(length, 1e5) / 2e4),
     "constant": 0.0,
     "undefined": "no matching templates (raise r, or use longer frames)",

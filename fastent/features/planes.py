@@ -44,7 +44,11 @@ class Plane(NamedTuple):
 
 
 def _checked(checks: dict[str, Check], **values: Any) -> list[Any]:
-    return [None if value is None else checks[name](name, value) for name, value in values.items()]
+    optional = {*BAND_CHECKS, *grids.STFT_CHECKS}
+    return [
+        None if value is None and name in optional else checks[name](name, value)
+        for name, value in values.items()
+    ]
 
 
 def _frames(x: ArrayLike, axis: int, longest: int = grids.LONGEST_PLANE) -> np.ndarray:
