@@ -12,7 +12,15 @@ import numpy as np
 
 from fastent._version import __version__
 from fastent.engine.errors import import_extra
-from fastent.engine.framing import as_samples, check_axis, count_windows, merge_iq, split_windows
+from fastent.engine.framing import (
+    as_samples,
+    check_axis,
+    check_windows,
+    count_windows,
+    merge_iq,
+    split_windows,
+    time_axis,
+)
 from fastent.engine.threads import check_jobs
 from fastent.engine.undefined import warn_undefined
 from fastent.features.plan import Plan
@@ -60,8 +68,7 @@ def extract(
     da = import_extra("dask.array", "dask")
     check_jobs(n_jobs)
     x = _time_last(da.asarray(x), axis, iq_axis)
-    if window is None and hop is not None:
-        raise ValueError(f"hop={hop!r} needs a window")
+    check_windows(x.shape[-1], window, hop)
     if window is None:
         x, counts = x.rechunk({-1: -1}), []
     else:
@@ -91,9 +98,7 @@ def _time_last(x: "Array", axis: int, iq_axis: int | None) -> "Array":
         return da.moveaxis(x, check_axis("axis", axis, x.shape), -1)
     iq_axis = check_axis("iq_axis", iq_axis, x.shape)
     merged = merge_iq(np.zeros([min(size, 3) for size in x.shape], x.dtype), iq_axis)
-    axis = check_axis("axis", -2 if (axis, iq_axis) == (-1, x.ndim - 1) else axis, x.shape)
-    if axis == iq_axis:
-        raise ValueError(f"axis and iq_axis must differ; both are {axis}")
+    axis = time_axis(x.shape, axis, iq_axis)
     pairs = da.moveaxis(x, [axis, iq_axis], [-2, -1]).rechunk({-1: -1})
     return pairs.map_blocks(_merge_last, drop_axis=x.ndim - 1, meta=merged)
 
@@ -105,8 +110,6 @@ def _merge_last(block: np.ndarray) -> np.ndarray:
 def _whole_windows(x: "Array", window: int, hop: int | None) -> tuple["Array", tuple[int, ...]]:
     """`x` in overlapping chunks that each hold whole windows, and how many each holds."""
     count, hop = count_windows(x.shape[-1], window, hop), hop or window
-    if not count:
-        raise ValueError(f"window={window} is longer than the signal's {x.shape[-1]} samples")
     step = -(-max(window, *x.chunks[-1]) // hop)
     counts = tuple(min(step, count - first) for first in range(0, count, step))
     sizes = (*(hop * n for n in counts[:-1]), (counts[-1] - 1) * hop + window)

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 import fastent as fe
 from benchmarks.papers.datasets import Table
+from benchmarks.timing import table
 from fastent.learn.evaluation import Evaluation
 from fastent.learn.stacking import class_probabilities
 from fastent.plots import new_figure, save_figure
@@ -79,11 +80,11 @@ class Results:
         (self.folder / "results.md").write_text("")
 
     def table(self, title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
-        lines = [
-            "| " + " | ".join(f"{c:.1f}" if isinstance(c, float) else str(c) for c in row) + " |"
-            for row in [header, ["---"] * len(header), *rows]
-        ]
-        text = "\n".join([f"## {title}", "", *lines, "", ""])
+        head, *body = (
+            [f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row]
+            for row in [header, *rows]
+        )
+        text = f"## {title}\n\n{table(head, body)}\n\n"
         print(text, end="", flush=True)
         with (self.folder / "results.md").open("a", encoding="utf-8") as file:
             file.write(text)

@@ -73,21 +73,25 @@ def merge_iq(x: np.ndarray, iq_axis: int) -> np.ndarray:
     return pairs.view(kind)[..., 0]
 
 
+def time_axis(shape: tuple[int, ...], axis: int, iq_axis: int) -> int:
+    """`axis` counted from the front. Where the last axis holds I and Q, -1 means the one before."""
+    iq_axis = check_axis("iq_axis", iq_axis, shape)
+    axis = check_axis("axis", -2 if (axis, iq_axis) == (-1, len(shape) - 1) else axis, shape)
+    if axis == iq_axis:
+        raise ValueError(f"axis and iq_axis must differ; both are {axis}")
+    return axis
+
+
 def time_last(x: ArrayLike, axis: int = -1, iq_axis: int | None = None) -> np.ndarray:
-    """`x` with time along its last axis. Both axes are numbered as in `x`; where the last one
-    holds I and Q, an `axis` of -1 means the one before it."""
+    """`x` with time along its last axis. Both axes are numbered as in `x`; see `time_axis`."""
     samples = as_samples(x)
     if iq_axis is None:
         if axis == -1:
             return samples
         return np.moveaxis(samples, check_axis("axis", axis, samples.shape), -1)
     merged = merge_iq(samples, iq_axis)
-    if axis == -1:
-        return merged
-    axis, iq_axis = check_axis("axis", axis, samples.shape), iq_axis % samples.ndim
-    if axis == iq_axis:
-        raise ValueError(f"axis and iq_axis must differ; both are {axis}")
-    return np.moveaxis(merged, axis - (axis > iq_axis), -1)
+    axis = time_axis(samples.shape, axis, iq_axis)
+    return np.moveaxis(merged, axis - (axis > iq_axis % samples.ndim), -1)
 
 
 def count_windows(length: int, window: int, hop: int | None = None) -> int:
@@ -97,10 +101,18 @@ def count_windows(length: int, window: int, hop: int | None = None) -> int:
     return max(0, (length - window) // hop + 1)
 
 
+def check_windows(length: int, window: int | None, hop: int | None) -> None:
+    """Refuse a window that does not fit in `length` samples, and a hop without a window."""
+    if window is None:
+        if hop is not None:
+            raise ValueError(f"hop={hop!r} needs a window")
+    elif count_windows(length, window, hop) == 0:
+        raise ValueError(f"window={window} is longer than the signal's {length} samples")
+
+
 def split_windows(x: np.ndarray, window: int, hop: int | None = None) -> np.ndarray:
     """A view of the whole windows along the last axis: (..., n) gives (..., windows, window)."""
-    if count_windows(x.shape[-1], window, hop) == 0:
-        raise ValueError(f"window={window} is longer than the signal's {x.shape[-1]} samples")
+    check_windows(x.shape[-1], window, hop)
     return sliding_window_view(x, window, axis=-1)[..., :: hop or window, :]
 
 

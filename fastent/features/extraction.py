@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastent.engine.checks import positive
-from fastent.engine.framing import split_windows, time_last
+from fastent.engine.framing import check_windows, split_windows, time_last
 from fastent.engine.progress import progress_bar
 from fastent.engine.undefined import warn_undefined
 from fastent.features.plan import Plan
@@ -63,10 +63,9 @@ def extract(
     (3, 6, 7)
     """
     frames, starts = time_last(x, axis, iq_axis), None
+    check_windows(frames.shape[-1], window, hop)
     if window is not None:
         frames = split_windows(frames, window, hop)
-    elif hop is not None:
-        raise ValueError(f"hop={hop!r} needs a window")
     specs = tuple(split_specs(features))
     rate = None if rate is None else positive("rate", rate)
     plan = _remembered_plan(

@@ -209,8 +209,3 @@ def at_most(builder: Any, values: Any, bound: Any) -> Any:
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c of floats or lanes, in one instruction where the processor has it."""
     return _math(builder, "fmuladd", a, b, c)
-
-
-@primitive(None, None)
-def sqrt(builder: Any, values: Any) -> Any:
-    return _math(builder, "sqrt", values)

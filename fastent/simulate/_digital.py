@@ -1,10 +1,12 @@
 """Amplitude, frequency, phase and quadrature keying."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from fastent.engine.checks import integer
 from fastent.engine.errors import UnknownNameError
 from fastent.features.modulation.constellations import CONSTELLATIONS
 from fastent.simulate._frames import (
@@ -12,7 +14,6 @@ from fastent.simulate._frames import (
     Range,
     Seed,
     Simulation,
-    check_count,
     check_range,
     choose_classes,
     draw,
@@ -106,7 +107,7 @@ def digital(
     """
     if pulse not in _PULSES:
         raise UnknownNameError("pulse", pulse, _PULSES)
-    length = check_count("length", length, 16)
+    length = integer(16, sys.maxsize)("length", length)
     widths = check_range("samples_per_symbol", samples_per_symbol, 1, length / 2)
     return simulate(
         _Waveforms(length, widths, bool(random_timing), pulse),

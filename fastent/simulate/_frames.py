@@ -1,12 +1,13 @@
 """What all simulations share: the carrier, the noise, standardising and the result."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from fastent.engine.checks import integer
 from fastent.engine.errors import UnknownNameError
 
 #: One value, or the limits of a uniform draw that each frame makes for itself.
@@ -37,12 +38,6 @@ class Simulation:
     labels: np.ndarray
     snr_db: np.ndarray
     rate: float | None
-
-
-def check_count(name: str, value: object, minimum: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise ValueError(f"{name} must be an integer of at least {minimum}; got {value!r}")
-    return int(value)
 
 
 def check_range(name: str, value: Range, above: float, at_most: float) -> tuple[float, float]:
@@ -138,7 +133,7 @@ def simulate(
     seed: Seed,
 ) -> Simulation:
     """Frames of each class at each SNR, made a block at a time so that temporaries stay small."""
-    count = check_count("frames_per_class", frames_per_class, 1)
+    count = integer(1, sys.maxsize)("frames_per_class", frames_per_class)
     snrs = _check_snrs(snr_db)
     unit = rate or 1.0
     if carrier is None:

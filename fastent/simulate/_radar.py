@@ -1,17 +1,18 @@
 """Four radar waveforms and three kinds of jamming."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.fft
 
+from fastent.engine.checks import integer
 from fastent.simulate._frames import (
     Polar,
     Range,
     Seed,
     Simulation,
-    check_count,
     check_range,
     choose_classes,
     draw,
@@ -131,7 +132,7 @@ def radar(
     if np.ndim(rate):
         raise ValueError(f"rate must be one number; got {rate!r}")
     rate, _ = check_range("rate", rate, 0, np.inf)
-    length = check_count("length", length, 16)
+    length = integer(16, sys.maxsize)("length", length)
 
     def per_sample(name: str, hertz: Range) -> tuple[float, float]:
         low, high = check_range(name, hertz, 0, rate if iq else rate / 2)

@@ -21,9 +21,9 @@ from fastent.kernels.modulation.trains import (
     RATE,
     TIME,
     coherent_power,
-    power,
     turn,
 )
+from fastent.kernels.spectra import power
 
 # Time-bandwidth products 4 apart lose at most 1 dB between them.
 _PRODUCT_STEP = 4.0

@@ -17,9 +17,9 @@ from fastent.kernels.modulation.trains import (
     RATE,
     TIME,
     coherent_power,
-    power,
     turn,
 )
+from fastent.kernels.spectra import power
 
 PROFILE_BINS = 24
 _ROUNDS = 3

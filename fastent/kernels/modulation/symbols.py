@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from fastent.kernels.compile import helper, kernel
-from fastent.kernels.modulation.trains import power
+from fastent.kernels.spectra import power
 
 TONE_PAIRS = 4
 PULSE_REACH = 4  # symbols each side of a tabulated pulse

@@ -4,6 +4,7 @@ import numpy as np
 
 from fastent.kernels.compile import helper
 from fastent.kernels.elementary import cos_sin
+from fastent.kernels.spectra import power
 
 MAX_SWEEPS = 12
 # Columns of a train. One sweep passes FREQUENCY at TIME; a single sweep has a PERIOD past the row.
@@ -16,11 +17,6 @@ _PHASE_STEPS = np.exp(-2j * np.pi * np.arange(64) / 64)
 def turn(cycles: float) -> complex:
     cosine, sine = cos_sin(cycles)
     return complex(cosine, sine)
-
-
-@helper(inline=True)
-def power(value: complex) -> float:
-    return value.real * value.real + value.imag * value.imag
 
 
 @helper()
