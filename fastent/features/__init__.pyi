@@ -50,7 +50,7 @@ def approximate_entropy(
     """
 
 def attention_entropy(x: ArrayLike, *, axis: int | None = None, n_jobs: int | None = -1) -> Any:
-    """Attention entropy: that of the intervals between a signal's peaks and troughs, in bits.
+    """Attention entropy: how varied the intervals between peaks and troughs are, in bits.
 
     It is the mean of the Shannon entropies of four kinds of interval: peak to peak, trough to
     trough, peak to trough and trough to peak (Yang and others, 2020). A flat peak lies at its
@@ -107,7 +107,7 @@ def band_power(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Band power: that of each frequency band, by Welch's method.
+    """Band power: the power in each frequency band, such as the EEG's, by Welch's method.
 
     The spectrum is the mean periodogram of half-overlapping Hann windows, each of which loses its
     mean if it is real (Welch, 1967). A band holds the bins from its low edge up to, but without,
@@ -944,7 +944,7 @@ def dispersion_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Dispersion entropy: that of the patterns of amplitude classes, in nats.
+    """Dispersion entropy: how varied the patterns of amplitude classes are, in nats.
 
     The `classes` are equally likely under a normal distribution with the frame's mean and standard
     deviation, and a pattern is m of them, `delay` apart (Rostaghi and Azami, 2016). A sample on an
@@ -1072,7 +1072,7 @@ def diversity_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Diversity entropy: that of the cosines between each template and the next, in nats.
+    """Diversity entropy: how varied the cosines between each template and the next are, in nats.
 
     Templates are vectors from the frame's mean, and their cosine similarities are counted in
     `bins` (Wang and others, 2021). A template at the mean has no direction and is left out, so a
@@ -1551,7 +1551,7 @@ def heart_rate_fragmentation(
 def higuchi_fd(
     x: ArrayLike, *, kmax: int = 10, axis: int | None = None, n_jobs: int | None = -1
 ) -> Any:
-    """Higuchi's fractal dimension: 1 for a line and 2 for white noise.
+    """Higuchi fractal dimension: how fast a waveform's length grows as it is sampled more finely.
 
     It is the least-squares slope of ln L(k) on ln(1 / k) for k up to `kmax`. L(k) is the mean over
     the k offsets of the mean absolute step of ``x[offset::k]``, times (N - 1) / k**2 (Higuchi,
@@ -1583,7 +1583,7 @@ def histogram_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Shannon entropy of the histogram of the samples, whatever their order, in bits.
+    """Shannon entropy: how evenly the samples fill a histogram, whatever their order, in bits.
 
     Without `bins` it counts the distinct values (Shannon, 1948), which suits symbols and quantised
     data such as beat intervals. Give `bins` for any other signal: if no two samples are equal, the
@@ -1740,7 +1740,7 @@ def increment_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Increment entropy: that of the words of the signs and sizes of a signal's steps, in bits.
+    """Increment entropy: how varied the signs and sizes of successive steps are, in bits.
 
     A step v becomes sign(v) * min(R, floor(abs(v) * R / s)), where R is the `resolution` and s is
     the standard deviation (ddof 1) of the m steps of its word (Liu and others, 2016). A word of
@@ -1773,7 +1773,7 @@ def increment_entropy(
     """
 
 def katz_fd(x: ArrayLike, *, axis: int | None = None, n_jobs: int | None = -1) -> Any:
-    """Katz's fractal dimension, from the length and the extent of the waveform.
+    """Katz fractal dimension: how rough a signal is, from the length and extent of its waveform.
 
     It is log(N - 1) / log(d / a), where a is the mean absolute step and d the largest distance
     from the first sample (Katz, 1988). It is NaN for a constant frame, and where d is no larger
@@ -1947,7 +1947,7 @@ def lyapunov_exponent(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Largest Lyapunov exponent, by Rosenstein's method, in nats a sample.
+    """Largest Lyapunov exponent: how fast nearby trajectories part, in nats a sample.
 
     It is the least-squares slope of `divergence_curve` (Rosenstein and others, 1993). Multiply it
     by the sampling rate for nats a second. Noise gives a positive value too, so it shows chaos only
@@ -2139,7 +2139,7 @@ def multivariate_dispersion_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Multivariate dispersion entropy: that of the classes of all channels at once, in nats.
+    """Multivariate dispersion entropy: dispersion entropy of all channels at once, in nats.
 
     It takes (..., channels, n). Each channel is cut into `classes` as for `dispersion_entropy`,
     and a pattern has m classes of every channel. That is mvDE II of Azami and others (2019), and
@@ -2229,7 +2229,7 @@ def multivariate_permutation_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Multivariate permutation entropy: that of how the samples of all channels rank, in bits.
+    """Multivariate permutation entropy: permutation entropy of all channels at once, in bits.
 
     It takes (..., channels, n). A pattern is the order of m samples of every standardised channel,
     all ranked together, as in EntropyHub (Flood and Grimm, 2021). The value cannot pass log2 N, so
@@ -2340,7 +2340,7 @@ def permutation_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Permutation entropy: that of the orders in which neighbouring samples rank, in bits.
+    """Permutation entropy: how varied the orders of neighbouring samples are, in bits.
 
     It is the Shannon entropy of the templates' ordinal patterns (Bandt and Pompe, 2002). Of two
     equal samples, the earlier ranks lower, so a constant frame gives 0.
@@ -2372,7 +2372,7 @@ def permutation_entropy(
     """
 
 def petrosian_fd(x: ArrayLike, *, axis: int | None = None, n_jobs: int | None = -1) -> Any:
-    """Petrosian's fractal dimension, from how often the signal turns.
+    """Petrosian fractal dimension: how rough a signal is, from how often it turns.
 
     It is log N / (log N + log(N / (N + 0.4 M))), where M counts the sign changes among the
     non-zero differences (Petrosian, 1995). A constant frame gives 1.
@@ -2800,7 +2800,7 @@ def slope_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Slope entropy: that of the patterns of a signal's slopes, in bits.
+    """Slope entropy: how varied the patterns of a signal's slopes are, in bits.
 
     Each difference becomes 0, ±1, ±2, ... by how many of the `angles` its slope exceeds, and
     patterns are m - 1 such symbols in a row (Cuesta-Frau, 2019). A constant frame gives 0.
@@ -2876,7 +2876,7 @@ def spectral_edge(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Spectral edge frequency: that of the first bin by which a share of the power is reached.
+    """Spectral edge frequency: the first frequency by which a share of the power is reached.
 
     It is in Hz given a rate, else in cycles a sample. The spectrum is Welch's, as in `band_power`.
 
@@ -3623,7 +3623,7 @@ def symbolic_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Symbolic dynamic entropy: that of words of classes and of their transitions, in nats.
+    """Symbolic dynamic entropy: how varied the words of classes and their sequels are, in nats.
 
     The `classes` hold equal shares of the samples. With P(w) the share of each word of m classes,
     and P(c | w) that of each class c that opens the word after it, it is -Σ P(w) ln P(w) -

@@ -85,7 +85,8 @@ def divergence_curve(
 
     Examples
     --------
-    Noise forgets its neighbours in m steps, and then the curve is flat.
+    Noise forgets its neighbours in m steps. The curve then stays at the mean log distance of two
+    random templates, which for m = 2 is ln 2 less half of Euler's constant, or 0.40.
 
     >>> divergence_curve(np.random.RandomState(0).randn(5000))[2:5].round(1)
     array([0.4, 0.4, 0.4])
@@ -102,7 +103,7 @@ def lyapunov_exponent(
     theiler: NeighbourWindow | None = None,
     steps: Steps | None = None,
 ) -> Scalar:
-    """Largest Lyapunov exponent, by Rosenstein's method, in nats a sample.
+    """Largest Lyapunov exponent: how fast nearby trajectories part, in nats a sample.
 
     It is the least-squares slope of `divergence_curve` (Rosenstein and others, 1993). Multiply it
     by the sampling rate for nats a second. Noise gives a positive value too, so it shows chaos only

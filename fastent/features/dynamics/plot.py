@@ -48,6 +48,8 @@ def recurrence_plot(
 
     Examples
     --------
+    Of the templates (0, 1), (1, 0), (0, 1) and (1, 5), the first and the third are alike.
+
     >>> recurrence_plot([0, 1, 0, 1, 5], m=2).astype(int)
     array([[1, 0, 1, 0],
            [0, 1, 0, 0],

@@ -86,6 +86,8 @@ def surrogates(
 
     Examples
     --------
+    By default, each surrogate holds the very samples of `x`, in another order.
+
     >>> x = np.random.RandomState(0).randn(500).cumsum()
     >>> found = surrogates(x, 19, seed=0)
     >>> found.shape, bool((np.sort(found) == np.sort(x)).all())

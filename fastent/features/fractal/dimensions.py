@@ -14,7 +14,7 @@ from fastent.kernels.fractal import dimensions
 
 @feature(real_only=True, min_length=3, constant=1.0)
 def petrosian_fd(x: Signal) -> Scalar:
-    """Petrosian's fractal dimension, from how often the signal turns.
+    """Petrosian fractal dimension: how rough a signal is, from how often it turns.
 
     It is log N / (log N + log(N / (N + 0.4 M))), where M counts the sign changes among the
     non-zero differences (Petrosian, 1995). A constant frame gives 1.
@@ -39,7 +39,7 @@ def petrosian_fd(x: Signal) -> Scalar:
 def higuchi_fd(
     x: Signal, *, kmax: Annotated[int, Parameter(integer(2, 10_000), "The longest stride.")] = 10
 ) -> Scalar:
-    """Higuchi's fractal dimension: 1 for a line and 2 for white noise.
+    """Higuchi fractal dimension: how fast a waveform's length grows as it is sampled more finely.
 
     It is the least-squares slope of ln L(k) on ln(1 / k) for k up to `kmax`. L(k) is the mean over
     the k offsets of the mean absolute step of ``x[offset::k]``, times (N - 1) / k**2 (Higuchi,
@@ -47,8 +47,10 @@ def higuchi_fd(
 
     Examples
     --------
-    >>> round(higuchi_fd(np.arange(100)), 9)
-    1.0
+    A line has dimension 1, and white noise fills the plane.
+
+    >>> higuchi_fd([np.arange(5000), np.random.RandomState(0).randn(5000)]).round(1)
+    array([1., 2.])
     """
     return dimensions.higuchi(x.samples, x.levels, kmax)
 
@@ -60,7 +62,7 @@ def higuchi_fd(
     undefined="an extent of no more than one mean step",
 )
 def katz_fd(x: Signal) -> Scalar:
-    """Katz's fractal dimension, from the length and the extent of the waveform.
+    """Katz fractal dimension: how rough a signal is, from the length and extent of its waveform.
 
     It is log(N - 1) / log(d / a), where a is the mean absolute step and d the largest distance
     from the first sample (Katz, 1988). It is NaN for a constant frame, and where d is no larger

@@ -70,6 +70,8 @@ def hurst_exponent(
 
     Examples
     --------
+    White noise has no memory.
+
     >>> round(hurst_exponent(np.random.RandomState(0).randn(20_000)), 1)
     0.5
     """

@@ -88,7 +88,7 @@ def multivariate_dispersion_entropy(
     joint: Joint = True,
     normalize: Normalize = False,
 ) -> Scalar:
-    """Multivariate dispersion entropy: that of the classes of all channels at once, in nats.
+    """Multivariate dispersion entropy: dispersion entropy of all channels at once, in nats.
 
     It takes (..., channels, n). Each channel is cut into `classes` as for `dispersion_entropy`,
     and a pattern has m classes of every channel. That is mvDE II of Azami and others (2019), and
@@ -126,7 +126,7 @@ def multivariate_permutation_entropy(
     joint: Joint = True,
     normalize: Normalize = False,
 ) -> Scalar:
-    """Multivariate permutation entropy: that of how the samples of all channels rank, in bits.
+    """Multivariate permutation entropy: permutation entropy of all channels at once, in bits.
 
     It takes (..., channels, n). A pattern is the order of m samples of every standardised channel,
     all ranked together, as in EntropyHub (Flood and Grimm, 2021). The value cannot pass log2 N, so
@@ -136,7 +136,7 @@ def multivariate_permutation_entropy(
 
     Examples
     --------
-    In two channels of white noise, all 24 orders of four samples are alike.
+    In two channels of white noise, all 24 orders of four samples are alike, and log2 24 is 4.6.
 
     >>> round(multivariate_permutation_entropy(np.random.RandomState(0).randn(2, 9000)), 1)
     4.6

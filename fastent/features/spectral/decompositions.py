@@ -86,6 +86,8 @@ def svd_exp_entropy(
 
     Examples
     --------
+    A complex tone has one singular value, and 1 * exp(1 - 1) is 1.
+
     >>> round(svd_exp_entropy(np.exp(0.3j * np.arange(100))), 6)
     1.0
     """

@@ -153,7 +153,7 @@ def band_power(
     ]
     | None = None,
 ) -> Columns:
-    """Band power: that of each frequency band, by Welch's method.
+    """Band power: the power in each frequency band, such as the EEG's, by Welch's method.
 
     The spectrum is the mean periodogram of half-overlapping Hann windows, each of which loses its
     mean if it is real (Welch, 1967). A band holds the bins from its low edge up to, but without,
@@ -224,6 +224,8 @@ def spectral_centroid(
 
     Examples
     --------
+    A tone's centroid is its frequency.
+
     >>> round(spectral_centroid(np.sin(2 * np.pi * 50 * np.arange(2000) / 400), rate=400), 6)
     50.0
     """
@@ -241,7 +243,7 @@ def spectral_edge(
     rate: Rate | None = None,
     segment: Segment | None = None,
 ) -> Scalar:
-    """Spectral edge frequency: that of the first bin by which a share of the power is reached.
+    """Spectral edge frequency: the first frequency by which a share of the power is reached.
 
     It is in Hz given a rate, else in cycles a sample. The spectrum is Welch's, as in `band_power`.
 
@@ -266,6 +268,8 @@ def spectral_flatness(
 
     Examples
     --------
+    White noise has a flat spectrum.
+
     >>> round(spectral_flatness(np.random.RandomState(0).randn(50_000)), 1)
     1.0
     """

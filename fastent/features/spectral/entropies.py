@@ -127,6 +127,8 @@ def spectral_exp_entropy(
 
     Examples
     --------
+    A tone has all its power in one bin, and 1 * exp(1 - 1) is 1.
+
     >>> round(spectral_exp_entropy([1, -1] * 32), 9)
     1.0
     """

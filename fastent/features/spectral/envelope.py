@@ -54,7 +54,7 @@ def envelope_spectrum_kurtosis(x: Signal) -> Scalar:
 
     Examples
     --------
-    One line among K bins makes about K - 5.
+    One line among K bins makes about K - 5, and here K is 500.
 
     >>> turns = 2 * np.pi * np.arange(1000) / 1000
     >>> round(envelope_spectrum_kurtosis((2 + np.cos(5 * turns)) * np.cos(200 * turns)))

@@ -56,7 +56,7 @@ def histogram_entropy(
         bool, Parameter(flag, "Divide by log2(bins), or by log2(N) without `bins`.")
     ] = False,
 ) -> Scalar:
-    """Shannon entropy of the histogram of the samples, whatever their order, in bits.
+    """Shannon entropy: how evenly the samples fill a histogram, whatever their order, in bits.
 
     Without `bins` it counts the distinct values (Shannon, 1948), which suits symbols and quantised
     data such as beat intervals. Give `bins` for any other signal: if no two samples are equal, the
@@ -167,7 +167,7 @@ def symbolic_entropy(
     classes: Annotated[int, Parameter(integer(2, 100), "The number of amplitude classes.")] = 3,
     normalize: Annotated[bool, Parameter(flag, "Divide by ln(classes**(m + 1)).")] = True,
 ) -> Scalar:
-    """Symbolic dynamic entropy: that of words of classes and of their transitions, in nats.
+    """Symbolic dynamic entropy: how varied the words of classes and their sequels are, in nats.
 
     The `classes` hold equal shares of the samples. With P(w) the share of each word of m classes,
     and P(c | w) that of each class c that opens the word after it, it is -Σ P(w) ln P(w) -
@@ -176,7 +176,7 @@ def symbolic_entropy(
 
     Examples
     --------
-    White noise tends to classes + m / (m + 1).
+    White noise tends to classes + m / (m + 1), which is 3.67 for 3 classes and m = 2.
 
     >>> round(symbolic_entropy(np.random.RandomState(0).randn(20_000)), 2)
     3.67

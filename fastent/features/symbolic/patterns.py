@@ -70,7 +70,7 @@ def slope_entropy(
         ),
     ] = True,
 ) -> Scalar:
-    """Slope entropy: that of the patterns of a signal's slopes, in bits.
+    """Slope entropy: how varied the patterns of a signal's slopes are, in bits.
 
     Each difference becomes 0, ±1, ±2, ... by how many of the `angles` its slope exceeds, and
     patterns are m - 1 such symbols in a row (Cuesta-Frau, 2019). A constant frame gives 0.
@@ -105,7 +105,7 @@ def permutation_entropy(
         bool, Parameter(flag, "Count each template by its variance (Fadlallah and others, 2013).")
     ] = False,
 ) -> Scalar:
-    """Permutation entropy: that of the orders in which neighbouring samples rank, in bits.
+    """Permutation entropy: how varied the orders of neighbouring samples are, in bits.
 
     It is the Shannon entropy of the templates' ordinal patterns (Bandt and Pompe, 2002). Of two
     equal samples, the earlier ranks lower, so a constant frame gives 0.
@@ -138,7 +138,7 @@ def dispersion_entropy(
     classes: Annotated[int, Parameter(integer(2, 1000), "The number of amplitude classes.")] = 3,
     normalize: Annotated[bool, Parameter(flag, "Divide by ln(classes**m).")] = False,
 ) -> Scalar:
-    """Dispersion entropy: that of the patterns of amplitude classes, in nats.
+    """Dispersion entropy: how varied the patterns of amplitude classes are, in nats.
 
     The `classes` are equally likely under a normal distribution with the frame's mean and standard
     deviation, and a pattern is m of them, `delay` apart (Rostaghi and Azami, 2016). A sample on an

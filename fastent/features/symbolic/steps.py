@@ -42,7 +42,7 @@ def increment_entropy(
     resolution: Annotated[int, Parameter(integer(1, 1000), "The largest size of a step.")] = 4,
     normalize: Annotated[bool, Parameter(flag, "Divide by m - 1.")] = False,
 ) -> Scalar:
-    """Increment entropy: that of the words of the signs and sizes of a signal's steps, in bits.
+    """Increment entropy: how varied the signs and sizes of successive steps are, in bits.
 
     A step v becomes sign(v) * min(R, floor(abs(v) * R / s)), where R is the `resolution` and s is
     the standard deviation (ddof 1) of the m steps of its word (Liu and others, 2016). A word of
@@ -50,7 +50,7 @@ def increment_entropy(
 
     Examples
     --------
-    A zigzag has two words, up-down and down-up.
+    A zigzag has two words, up-down and down-up, which makes one bit.
 
     >>> increment_entropy([0, 1, 0, 1, 0, 1])
     1.0
@@ -73,7 +73,7 @@ def increment_entropy(
     undefined="fewer than two peaks or two troughs",
 )
 def attention_entropy(x: Signal) -> Scalar:
-    """Attention entropy: that of the intervals between a signal's peaks and troughs, in bits.
+    """Attention entropy: how varied the intervals between peaks and troughs are, in bits.
 
     It is the mean of the Shannon entropies of four kinds of interval: peak to peak, trough to
     trough, peak to trough and trough to peak (Yang and others, 2020). A flat peak lies at its
@@ -81,7 +81,7 @@ def attention_entropy(x: Signal) -> Scalar:
 
     Examples
     --------
-    Peaks that come evenly have none, whatever their heights.
+    Peaks that come evenly give 0, whatever their heights.
 
     >>> attention_entropy([0, 5, 1, 9, 2, 3, 0, 7, 4])
     0.0
@@ -142,7 +142,7 @@ def diversity_entropy(
     ] = 5,
     normalize: Annotated[bool, Parameter(flag, "Divide by ln(bins).")] = True,
 ) -> Scalar:
-    """Diversity entropy: that of the cosines between each template and the next, in nats.
+    """Diversity entropy: how varied the cosines between each template and the next are, in nats.
 
     Templates are vectors from the frame's mean, and their cosine similarities are counted in
     `bins` (Wang and others, 2021). A template at the mean has no direction and is left out, so a
