@@ -5,6 +5,7 @@ import math
 import operator
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from fastent.io.clocks import UNITS_A_SECOND
 from fastent.io.file_names import told_format
 from fastent.io.formats.edf import edf_annotations, edf_start
 from fastent.io.formats.excel import sheet_texts
+from fastent.io.formats.text.decoding import load_text
 from fastent.io.formats.text.dialect import Dialect, find_decimal, is_content
-from fastent.io.formats.text.table import load_text
 from fastent.io.formats.wfdb_records import wfdb_annotations
-from fastent.io.options import Reading
+from fastent.io.options import Reading, ReadOptions
 from fastent.io.reader import blame_file, read_options
 from fastent.io.recording import Annotation
 
@@ -66,10 +67,15 @@ def read_annotations(
 
 
 def annotations_for(
-    recording: Path, path: Path, note: Callable[[str], object], encoding: str | None = None
+    recording: Path, path: Path, note: Callable[[str], object], options: ReadOptions
 ) -> tuple[Annotation, ...]:
     """The labels in `path` on the clock of `recording`. An EDF+ file counts from its own start."""
-    found = read_annotations(path, encoding=encoding)
+    try:
+        found = read_annotations(path, encoding=options.encoding)
+    except ValueError:  # their decimal mark may be another, so the recording's only settles doubts
+        if options.decimal is None:
+            raise
+        found = read_annotations(path, encoding=options.encoding, decimal=options.decimal)
     if not told_format(path) == told_format(recording) == "edf":
         return found
     theirs = edf_start(path)
@@ -120,6 +126,8 @@ def _from_table(text: str, reading: Reading) -> tuple[Annotation, ...]:
     for (number, cells), start, duration in zip(rows.items(), onsets, spans, strict=True):
         if not math.isfinite(start):
             raise ValueError(f"line {number:,} has no onset")
+        if duration == math.inf:
+            raise ValueError(f"line {number:,} has no end")
         if duration < 0:
             raise ValueError(f"line {number:,} ends before it begins")
         found.append(Annotation(start, 0.0 if math.isnan(duration) else duration, cells[label]))
@@ -129,20 +137,39 @@ def _from_table(text: str, reading: Reading) -> tuple[Annotation, ...]:
 def _cells(text: str) -> tuple[list[str], dict[int, list[str]]]:
     """The header, which may be a comment or absent, and the rows below it by their lines."""
     lines = text.splitlines()
-    last = next(filter(is_content, reversed(lines)), "")
-    dialect = Dialect(next((mark for mark in "\t;,|" if last.count(mark) >= 2), " "), ".")
+    separators = Counter(map(_separator, filter(is_content, reversed(lines))))
+    if len(separators) > 1:  # titles and closing words have spaces
+        del separators[" "]
+    dialect = Dialect(max(separators, key=separators.__getitem__, default=" "), ".")
     header: list[str] = []
     rows: dict[int, list[str]] = {}
     for number, line in enumerate(lines, 1):
-        cells = [cell.strip() for cell in dialect.split(line.lstrip("# "))]
-        if not header and len(cells) > 2 and _names_columns(cells):
-            header = cells
+        cells = [cell.strip() for cell in dialect.split(line)]
+        if not header and len(cells) > 2 and _names_columns(names := _uncommented(line, dialect)):
+            header = names
             rows.clear()
+        elif header and not rows and (units := _units(cells, len(header))):
+            header = [f"{name} {unit}".strip() for name, unit in zip(header, units, strict=True)]
         elif is_content(line):
             if dialect.separator == " " and len(header) <= 3:  # a label may have several words
                 cells[2:] = [" ".join(cells[2:])] if cells[2:] else []
             rows[number] = cells
     return header, rows
+
+
+def _separator(line: str) -> str:
+    return next((mark for mark in "\t;,|" if line.count(mark) >= 2), " ")
+
+
+def _uncommented(line: str, dialect: Dialect) -> list[str]:
+    return [cell.strip() for cell in dialect.split(line.lstrip("# "))]
+
+
+def _units(cells: list[str], width: int) -> list[str]:
+    """A unit of time or nothing for each column, if that is what the row holds."""
+    units = [cell.strip("()[]-").lower() for cell in cells] + [""] * (width - len(cells))
+    fits = len(units) == width and all(not unit or unit in UNITS_A_SECOND for unit in units)
+    return units if fits else []
 
 
 def _names_columns(cells: list[str]) -> bool:

@@ -4,9 +4,8 @@ import contextlib
 import itertools
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 
@@ -40,7 +39,6 @@ COUNTER_NAME = re.compile(
 _UNIT_IN_NAME = re.compile(
     rf"(?:{_TIME}|t|x)?[\W_]*(in[ _])?(?!(?<=[a-z])[sh]$)(?P<unit>{_ANY_UNIT})\W*", re.I
 )
-_TIME_OF_DAY = re.compile(r"([\d./-]+ )?(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
 
 # A clock's step is judged on this many values, and the rest is searched for gaps in such blocks.
 _BLOCK = 2**20
@@ -151,39 +149,6 @@ def _is_straight(times: np.ndarray) -> bool:
     steps = np.diff(times)
     error = np.abs(times - np.linspace(times[0], times[-1], len(times))).max()
     return bool(steps.any() and error <= _ranked(steps[steps > 0], 0.5))
-
-
-def seconds_of(cells: Collection[str]) -> np.ndarray | None:
-    """ISO 8601 dates or times of day as seconds from the first, or None if they are neither."""
-    for parse in (_since_first_date, _since_first_time):
-        with contextlib.suppress(ValueError, TypeError):
-            return np.fromiter(parse(cells), float, len(cells))
-    return None
-
-
-def _since_first_date(cells: Collection[str]) -> Iterator[float]:
-    first = datetime.fromisoformat(next(iter(cells)))
-    return ((datetime.fromisoformat(cell) - first).total_seconds() for cell in cells)
-
-
-def _since_first_time(cells: Collection[str]) -> Iterator[float]:
-    """01/02/2024 may be either of two days, so such a date is followed only through a midnight."""
-    origin = day = None
-    last = 0.0
-    for cell in cells:
-        if not (match := _TIME_OF_DAY.fullmatch(cell)):
-            raise ValueError(f"{cell} is no time of day")
-        date, hours, minutes, seconds = match.groups("0")
-        time = 3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))
-        if origin is None:
-            origin = time
-        elif time - last < -23 * 3600:
-            origin -= 86400
-        elif date != day:
-            raise ValueError(f"{cell} is on another day")
-        day = date
-        last = time
-        yield time - origin
 
 
 def read_clock(

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fastent.io.assembly import from_array, join
-from fastent.io.clocks import TIME_NAME, Clock, best_clock, is_clock, read_clock, seconds_of, timed
+from fastent.io.clocks import TIME_NAME, Clock, best_clock, is_clock, read_clock, timed
+from fastent.io.dates import read_moments
 from fastent.io.labels import are_whole, come_in_runs, label_samples
 from fastent.io.lazy_arrays import Array, LazyArray, Region, peek, whole
 from fastent.io.options import Reading
@@ -30,6 +31,8 @@ class Column(NamedTuple):
     rate: float | None = None
     # Dates and times of day, which `values` gives in `unit`.
     is_date: bool = False
+    # How they were read, if there is another way.
+    doubt: str = ""
 
     @property
     def length(self) -> int:
@@ -49,10 +52,12 @@ class Roles(NamedTuple):
     labels: int | None
 
 
-def text_column(name: str, cells: Collection[str]) -> Column:
+def text_column(
+    name: str, cells: Collection[str], beside: Sequence[Collection[str]] = ()
+) -> Column:
     """A column of text, which is a clock if it holds dates or times of day."""
-    if cells and (seconds := seconds_of(cells)) is not None:
-        return Column(name, seconds, "s", is_date=True)
+    if moments := read_moments(cells, beside):
+        return Column(name, moments.seconds, "s", is_date=True, doubt=moments.doubt)
 
     def fetch(region: Region) -> np.ndarray:
         wanted = itertools.islice(cells, region[0].start, region[0].stop)
@@ -86,6 +91,8 @@ def find_roles(columns: Sequence[Column], reading: Reading, prefix: str = "") ->
             title = one.name or titles[position]
             if clock := read_clock(title, one.values, one.unit, is_picked=position in picked):
                 clocks[position] = clock
+        if one.doubt:
+            reading.notes.append(f"the clock's {one.doubt}")
     for clock in clocks.values():
         _check_not_stacked(clock, columns, titles)
     labels = [k for k, one in enumerate(columns) if k not in picked and _holds_labels(one)]

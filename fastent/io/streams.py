@@ -9,19 +9,20 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from fastent.core.framing import merge_iq
-from fastent.io.clocks import Clock, seconds_of
+from fastent.io.clocks import Clock
 from fastent.io.columns import Roles, clock_of, from_table
+from fastent.io.dates import read_moments
 from fastent.io.formats.raw import SAMPLE_TYPE, SampleType, sample_type
 from fastent.io.formats.text.cells import Layout
+from fastent.io.formats.text.decoding import find_encoding, tidy
 from fastent.io.formats.text.grid import Grid
 from fastent.io.formats.text.header import find_header, stated_rates
 from fastent.io.formats.text.table import (
     BLANK_ROWS,
     check_widths,
-    find_encoding,
     from_text,
+    needs_full_rows,
     table_columns,
-    tidy,
 )
 from fastent.io.options import Reading, ReadOptions
 from fastent.io.reader import at_rate, blame_file
@@ -125,7 +126,8 @@ def _text_stream(chunks: Iterator[bytes], reading: Reading) -> Stream:
     head = tidy(head)
     layout = Layout(head, options.decimal, options.skip_rows or 0)
     grid = layout.grid()
-    columns, roles = table_columns(layout, grid, find_header(layout, grid, reading), reading)
+    header = find_header(layout, grid, reading)
+    columns, roles = table_columns(layout, grid, header, reading)
     recording = from_table(columns, roles, stated_rates(layout, grid, reading), reading)
     _check_unbroken(recording)
     if roles.labels is not None:
@@ -133,8 +135,10 @@ def _text_stream(chunks: Iterator[bytes], reading: Reading) -> Stream:
     clock = clock_of(roles.signals[0], columns[roles.signals[0]], roles)
     lines = head.splitlines()
     end = layout.body_end(lines)
-    grids = itertools.chain([grid], _later_grids(pieces, layout, lines[end:], end + 1, reading))
-    return _stream(recording, reading, _text_blocks(grids, roles, clock, recording))
+    later = _later_grids(pieces, layout, lines[end:], end + 1, reading)
+    needed = grid.used_width if needs_full_rows(layout, header) else 0
+    blocks = _text_blocks(itertools.chain([grid], later), roles, clock, recording, needed)
+    return _stream(recording, reading, blocks)
 
 
 def _stream(recording: Recording, reading: Reading, blocks: Iterator[np.ndarray]) -> Stream:
@@ -161,11 +165,8 @@ def _later_grids(
         waiting += tidy(piece).splitlines()
         if end := layout.body_end(waiting):
             grid = layout.parse(waiting[:end], number)
-            grid.widths[layout.pattern.width] += len(grid.values)  # the usual width stays so
             if grid.blank_rows and BLANK_ROWS not in reading.notes:
                 reading.notes.append(BLANK_ROWS)
-            if layout.dialect.separator == " ":
-                check_widths(grid, layout.pattern.width)
             yield grid
             number += end
             del waiting[:end]
@@ -175,17 +176,18 @@ def _later_grids(
 
 
 def _text_blocks(
-    grids: Iterator[Grid], roles: Roles, clock: Clock | None, first: Recording
+    grids: Iterator[Grid], roles: Roles, clock: Clock | None, first: Recording, needed: int
 ) -> Iterator[np.ndarray]:
+    """The signals' samples. Each row must have the `needed` number of cells."""
     position = next((k for k, one in roles.clocks.items() if one is clock), None)
     is_complex = any(channel.is_complex for channel in first.channels)
-    last_cell: list[str] = []
-    last_time = np.empty(0)
+    last: Grid | None = None
     for grid in grids:
         if not grid.empty[:, len(roles.titles) :].all():
             raise ValueError(f"line {grid.first_of_width[max(grid.widths)]:,} has too many cells")
-        if grid.values.shape[1] <= max(roles.signals):
-            check_widths(grid, max(roles.signals) + 1)
+        lacks_signals = grid.values.shape[1] <= max(roles.signals)
+        usual = max(needed, max(roles.signals) + 1)
+        check_widths(grid, usual if lacks_signals else needed, usual)
         block = grid.values[:, roles.signals].T
         if len(block) > len(first.channels):
             block = merge_iq(block, 0)[None]
@@ -193,14 +195,22 @@ def _text_blocks(
             raise ValueError("its first rows are real, and later ones complex")
         block = block.astype(complex if is_complex else float, copy=False)
         if clock and clock.rate and position is not None:
-            if position in grid.texts:
-                cells = [*last_cell, *grid.texts[position]]
-                times = seconds_of(cells)
-                last_cell = cells[-1:]
-            else:
-                times = np.r_[last_time, grid.values[:, position].real]
-                last_time = times[-1:]
-            if times is not None and len(breaks := clock.breaks_in(times)):
+            times = _times(position, last, grid)
+            if len(breaks := clock.breaks_in(times)):
                 yield block[:, : breaks[0] + len(block.T) - len(times)]
                 raise ValueError(_BROKEN)
+        last = grid
         yield block
+
+
+def _times(column: int, last: Grid | None, grid: Grid) -> np.ndarray:
+    """A clock's values in a grid, after its final one in the `last`. Empty if they are no times."""
+    if column not in grid.texts:
+        return np.r_[last.values[-1:, column].real if last else [], grid.values[:, column].real]
+    cells = {
+        k: [*(list(last.texts[k])[-1:] if last else []), *grid.texts[k]]
+        for k in (column, column - 1, column + 1)
+        if k in grid.texts and (last is None or k in last.texts)
+    }
+    moments = read_moments(cells.pop(column), list(cells.values()))
+    return moments.seconds if moments else np.empty(0)

@@ -29,9 +29,12 @@ _Write = Callable[[Any], None]
 _BINARY_ROWS = 2**15
 _BINARY_VALUES = 2**22
 _HEADER = re.compile(
-    rb"source,((channel|frame),)?(start,|label,probability,)"
-    rb".*(power_db|probability|bandwidth|frames)\b"
+    rb"(?:^|[,\xbf\xfe])source,((channel|frame),)?(start,|label,probability,)"
+    rb".*(power_db|probability|bandwidth|frames)\b",
+    re.I | re.M,
 )
+# A spreadsheet may have saved it again, with other separators and with quotes.
+_AS_COMMAS = bytes.maketrans(b";\t", b",,")
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|(?![-+]\d+(\.\d+)?\Z)\s*[-+]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _MAY_NEED_CARE = (*'=@",;\t\r\n', "\0-", "\0+", "\0 ")
@@ -154,7 +157,7 @@ def is_feature_table(path: Path) -> bool:
     if start.startswith(b"PK"):
         # Our first member is the metadata; its name follows a header of 30 bytes.
         return start.startswith(b"fastent.npy", 30)
-    return _HEADER.match(start) is not None
+    return _HEADER.search(start.translate(_AS_COMMAS, b'" \0')) is not None
 
 
 def _merged(blocks: Iterable[Any]) -> Iterator[Columns]:

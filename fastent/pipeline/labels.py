@@ -4,8 +4,9 @@ import fnmatch
 import functools
 import os
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,6 +82,15 @@ class Timeline:
         is_new = firsts[order] + shift > np.append(-1, reach)[:-1]
         is_last = np.roll(is_new, -1)
         return firsts[order][is_new], (reach - shift)[is_last], codes[is_new]
+
+
+def alike_labels(labels: Iterable[str]) -> str:
+    """For a message, those that differ only in case, spaces or a full stop, as typing slips do."""
+    spellings = defaultdict(list)
+    for label in sorted(labels):
+        plain = unicodedata.normalize("NFKC", label).casefold()
+        spellings[re.sub(r"[\s_]|\.$", "", plain)].append(repr(label))
+    return listing([" and ".join(some) for some in spellings.values() if len(some) > 1])
 
 
 class LabelFiles:

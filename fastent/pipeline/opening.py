@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 
 from fastent.io.annotations import annotations_for
 from fastent.io.finding import File, PathLike, find_files
+from fastent.io.options import ReadOptions
 from fastent.io.recording import Recording
 from fastent.io.report import error_line
 from fastent.pipeline.files import Outline, is_cheap_to_open, outline_files
+from fastent.pipeline.frames import Frames
 from fastent.pipeline.framing import Framing, Note
-from fastent.pipeline.labels import LabelFiles
+from fastent.pipeline.labels import LabelFiles, alike_labels
 from fastent.pipeline.processes import Shelf, fork_map
 
 if TYPE_CHECKING:
@@ -55,16 +57,24 @@ def open_files(
         inputs += {path for recording in recordings for path in recording.files[1:]}
         try:
             if labels is not None:
-                recordings = _with_labels(
-                    recordings, paired.get(file.path), source.reading.encoding, note
-                )
+                recordings = _with_labels(recordings, paired.get(file.path), source.reading, note)
             source.signals += framing.cut(recordings, note)
         except (OSError, ValueError) as error:
             report.fail(name, error_line(error))
+    if alike := alike_labels(_labels_of(source.signals)):
+        report.note("", f"labels that differ only in their spelling were kept apart: {alike}")
     if source.checkpoints is not None:
         source.checkpoints.record_inputs(statuses)
     report.flush()
     return inputs
+
+
+def _labels_of(signals: list[Frames]) -> set[str]:
+    found: set[str] = set()
+    for signal in signals:
+        labels = signal.window_labels.labels if signal.window_labels else signal.row_labels
+        found.update(() if labels is None else labels.tolist())
+    return found
 
 
 def _find(source: "Source", paths: Sequence[Path], label_files: LabelFiles | None) -> list[File]:
@@ -99,7 +109,7 @@ def _outlines(source: "Source", files: list[File]) -> Iterator[Outline]:
 
 
 def _with_labels(
-    recordings: list[Recording], label_file: Path | str | None, encoding: str | None, note: Note
+    recordings: list[Recording], label_file: Path | str | None, options: ReadOptions, note: Note
 ) -> list[Recording]:
     """Recordings that take their labels from a file or, without one, from their annotations."""
     if isinstance(label_file, str):
@@ -109,7 +119,7 @@ def _with_labels(
     if label_file is not None:
         if not all(channel.rate for recording in recordings for channel in recording.channels):
             raise ValueError("labels over time need its sampling rate; pass `rate=`")
-        annotations = annotations_for(recordings[0].files[0], label_file, note, encoding)
+        annotations = annotations_for(recordings[0].files[0], label_file, note, options)
         recordings = [replace(recording, annotations=annotations) for recording in recordings]
     found = {one for recording in recordings for one in recording.annotations}
     events = sum(one.duration == 0 for one in found)

@@ -1,12 +1,16 @@
 import io
+import random
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import fastent as fe
 from fastent.io.reader import read_options
 from fastent.io.streams import open_stream
 from tests.io.writers import noise
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 X = noise(2, 300).round(3)
 ROWS = [f"{k / 100},{a},{b}\n" for k, (a, b) in enumerate(X.T)]
@@ -70,3 +74,30 @@ def test_a_late_fault_is_named(row, message):
     found = stream("".join(["time,a,b\n", *ROWS[:100], row, *ROWS[101:]]).encode())
     with pytest.raises(ValueError, match=message):
         list(found.blocks)
+
+
+def test_a_fuzzed_stream_gives_its_files_samples_or_an_error(tmp_path):
+    """A stream cannot look ahead, so it may refuse what a file allows, but never differ."""
+    draw = random.Random(0)
+    pieces = [*',;\t "\n\r#-e9', "nan", "\n\n", "\n,,\n", "\nEnd\n", "µ", "\ntime,a,b\n"]
+    agreed = 0
+    refusals = []
+    for _ in range(250):
+        content = list("".join([draw.choice(["time,a,b\n", "k,a,b\n", ""]), *ROWS[:80]]))
+        for _ in range(draw.randint(1, 2)):
+            at = draw.randint(0, len(content))
+            content[at : at + draw.randint(0, 2)] = [draw.choice(pieces)]
+        (tmp_path / "x.csv").write_bytes(data := "".join(content).encode())
+        try:
+            streamed = np.hstack(list(stream(data, draw.choice([5, 37, 400])).blocks))
+            whole = fe.read(tmp_path / "x.csv")
+        except ValueError as error:
+            refusals.append(str(error))
+            continue
+        # Only its first rows tell a stream whether the first column is a clock.
+        for row, channel in zip(streamed[::-1], whole[::-1], strict=False):
+            assert_array_equal(row[: channel.length], channel.samples, repr(data))
+            assert np.isnan(row[channel.length :]).all()
+        agreed += 1
+    assert agreed > 30
+    assert not [message for message in refusals if "damaged" in message]  # an accidental error

@@ -87,3 +87,17 @@ def test_replacing_keeps_the_link_and_the_permissions(tmp_path):
         file.write(b"new")
     assert (link.is_symlink(), private.read_text()) == (True, "new")
     assert private.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "source;channel;start;power_db",
+        '"Source"\t"channel"\t"start"\t"power_db"',
+        "sep=,\n,source, start, label, probability",
+    ],
+)
+def test_our_table_is_known_after_a_spreadsheet_saved_it(tmp_path, header, encoding):
+    (tmp_path / "t.csv").write_text(header + "\n", encoding)
+    assert tables.is_feature_table(tmp_path / "t.csv")

@@ -141,3 +141,10 @@ def test_a_mistake_is_named(capsys, arguments, message):
     assert main(["extract", "-f", "hjorth_mobility", *arguments.split()]) == 1
     assert message in capsys.readouterr().err
     assert Path("stages.csv").read_text() == STAGES
+
+
+def test_labels_that_are_spelled_alike_are_named(extract, said):
+    np.savez("x.npz", x=NOISE, fs=100)
+    Path("stages.csv").write_text("onset,duration,label\n0,2,Wake\n2,2,N1\n4,2,wake.\n")
+    extract("x.npz", window="1s", labels="stages.csv")
+    assert any("kept apart: 'Wake' and 'wake.'" in line for line in said)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from fastent.core.errors import import_extra
-from fastent.io.formats.text.table import from_text, tidy
+from fastent.io.formats.text.decoding import tidy
+from fastent.io.formats.text.table import from_text
 from fastent.io.options import Reading
 from fastent.io.picking import from_each
 from fastent.io.recording import Recording

@@ -96,7 +96,8 @@ def _epochs(epochs: Any, channels: tuple[Channel, ...]) -> Recording:
             return epochs.get_data(list(indices), item=frames, verbose="error")[..., samples]
 
     if not epochs.preload:  # until then, it is not known which are rejected
-        epochs = epochs.copy().drop_bad(verbose="error")
+        epochs = epochs.copy()
+        epochs.drop_bad(verbose="error")
     names = {code: name for name, code in epochs.event_id.items()}
     labels = np.array([names.get(code, str(code)) for code in epochs.events[:, 2]], object)
     return Recording("", channels, fetch, (len(labels),), labels=labels)

@@ -3,14 +3,16 @@
 The text is parsed a block of lines at a time, since Python's strings take many times its size.
 """
 
+import contextlib
 import itertools
 import re
 from collections.abc import Iterable, Iterator
 
 from fastent.io.formats.text.dialect import LONE_EMPTY_CELL, Pattern, find_dialect, is_content
-from fastent.io.formats.text.grid import Grid, parse, stack
+from fastent.io.formats.text.grid import Grid, parse, parse_as_json, stack
 
 _BLOCK_CHARACTERS = 2**18
+_HEAD_CHARACTERS = 2**11
 _SAMPLE_LINES = 16
 _LINE_END = re.compile(r"\r\n?|\n")
 _DIGIT = re.compile(r"\d")
@@ -91,6 +93,28 @@ class Layout:
         return parse(lines, number, self.pattern, self.preamble[-1:])
 
 
+def find_table(text: str, decimal: str | None, skipped: int = 0) -> tuple[Layout, Grid]:
+    """A text's layout and all of its table."""
+    if 2 * _HEAD_CHARACTERS < len(text) <= 2 * _BLOCK_CHARACTERS:
+        with contextlib.suppress(ValueError):
+            return _plain_table(text, decimal, skipped)
+    layout = Layout(text, decimal, skipped)
+    return layout, layout.grid()
+
+
+def _plain_table(text: str, decimal: str | None, skipped: int) -> tuple[Layout, Grid]:
+    """A small file is seldom more than its first lines show, and then needs no list of lines."""
+    head = text[:_HEAD_CHARACTERS].rpartition("\n")[0]
+    layout = Layout(head, decimal, skipped)
+    body = text.split("\n", len(layout.preamble))[-1].rstrip("\r\n")
+    may_be_decimals = "," in layout.first_row and "." not in layout.first_row
+    if body.startswith(layout.first_row) and not (may_be_decimals and layout.pattern.width < 3):
+        values = parse_as_json(body, layout.dialect)
+        if values is not None and values.shape[1] == len(layout.pattern.numeric_columns):
+            return layout, Grid.of(values, len(layout.preamble) + 1)
+    raise ValueError("it needs a closer look")
+
+
 def _sample(lines: list[str]) -> list[str]:
     """Lines spread over the file's later part, so that titles and headers have little say."""
     step = max(1, len(lines) // _SAMPLE_LINES)
@@ -124,6 +148,8 @@ def _first_row(lines: Iterable[str], pattern: Pattern) -> int:
             first = index - (empty_rows if empty_rows > 1 else 0) if first is None else first
             if is_full:
                 break
+        elif is_full and pattern.is_stamped(row):  # a row without its numbers, or else a title
+            first = index if first is None else first
         elif first is not None and index - first > _SAMPLE_LINES:
             break
         else:

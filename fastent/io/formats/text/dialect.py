@@ -13,6 +13,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fastent.io.dates import is_moment
+
 COMMENT_MARKS = ("#", "%", "//", "; ", "!")
 _SEPARATORS = "\t;|, "
 _SPREADSHEET_ERRORS = ("#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?")
@@ -21,6 +23,7 @@ _SAMPLE_WIDTH = 400
 _SAMPLE_COLUMNS = 1000
 # How pandas writes a missing value in a table of one column.
 LONE_EMPTY_CELL = '""'
+_DIGITS = re.compile(r"\d+")
 _NUMBER_LIKE = re.compile(r"\(?[-+.,]*\d[-+\d.,eEdDij]*\)?")
 # Digits in groups of three, for each decimal mark.
 _GROUPED = {
@@ -84,6 +87,12 @@ class Pattern:
                     votes[column] += -1 if dialect.number(cell) is None else 3
         self.text_columns = {column for column, vote in votes.items() if vote < 0}
         self.numeric_columns = set(votes) - self.text_columns
+        self._stamps = {
+            (column, _DIGITS.sub("0", row[column].strip()))
+            for column in self.text_columns
+            for row in rows
+            if column < len(row) and len(_DIGITS.findall(row[column])) > 1
+        }
         # Some instruments list their settings to the left of the first samples.
         margin = min(votes, default=0)
         if margin and all(self._has_margin(dialect.split(line), margin) for line in top):
@@ -102,6 +111,11 @@ class Pattern:
             if cell.strip(" -") and column not in self.text_columns
         ]
 
+    def is_stamped(self, row: list[str]) -> bool:
+        """Whether a row has text of the form that the rows' dates or times have."""
+        forms = (_DIGITS.sub("0", cell.strip()) for cell in row[:_SAMPLE_COLUMNS])
+        return bool(self._stamps) and not self._stamps.isdisjoint(enumerate(forms))
+
     def is_empty_row(self, line: str) -> bool:
         """Whether a line has all of a row's separators, and nothing between them."""
         separator = self.dialect.separator
@@ -111,7 +125,9 @@ class Pattern:
         """Whether a line could be a row. Its remarks, in columns without numbers, do not count."""
         cells = self.dialect.split(line.partition(" # ")[0])
         kept = [cell if k in self.numeric_columns else "" for k, cell in enumerate(cells)]
-        return all(self.numbers(kept if len(cells) >= self.width and any(kept) else cells))
+        is_full = len(cells) >= self.width
+        numbers = self.numbers(kept if is_full and any(kept) else cells)
+        return all(numbers) and bool(numbers or not self.text_columns or self.is_stamped(cells))
 
 
 def is_content(line: str) -> bool:
@@ -134,17 +150,22 @@ def find_dialect(sample: list[str], lines: list[str], decimal: str | None) -> Di
         return Dialect("\t", ",")
     if decimal is None and "," in text:
         cells = [cell.strip() for line in sample for cell in Dialect(separator, ".").split(line)]
-        decimal = find_decimal(list(filter(_NUMBER_LIKE.fullmatch, cells)))
+        cells = [unicodedata.normalize("NFKC", cell) for cell in cells]
+        decimal = find_decimal(list(filter(_is_like_a_number, cells)))
     return Dialect(separator, decimal or ".")
 
 
+def _is_like_a_number(cell: str) -> bool:
+    return any(form.fullmatch(cell) for form in (_NUMBER_LIKE, *_GROUPED.values()))
+
+
 def _score(sample: list[str], separator: str) -> int:
-    """Digits in numbers, less those in cells that another separator would split."""
+    """Digits in numbers and dates, less those in cells that another separator would split."""
     point, comma = Dialect(separator, "."), Dialect(separator, ",")
     score = 0
     for cell in (cell.strip() for line in sample for cell in point.split(line)):
         digits = sum(map(str.isdigit, cell))
-        if point.number(cell) is not None or comma.number(cell) is not None:
+        if point.number(cell) is not None or comma.number(cell) is not None or is_moment(cell):
             score += digits
         elif any(mark in cell for mark in _SEPARATORS.rstrip(" ")):
             score -= digits

@@ -3,17 +3,24 @@
 import contextlib
 import itertools
 import math
+import struct
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+import orjson
 
 from fastent.io.formats.text.dialect import LONE_EMPTY_CELL, Dialect, Pattern, is_content
 
 # Only the first rows are ever named by their lines.
 HEAD_ROWS = 10
+# How much of a table stands for all of it, where a guess is checked against its numbers.
+JUDGED_ROWS = 2**16
+# As Python's objects, numbers take many times their text.
+_MOST_JSON = 2**21
+_IN_NUMBERS = b"0123456789-+eE \r"
 
 
 class Texts:
@@ -71,6 +78,14 @@ class Grid:
     blank_rows: bool = False
     missing_rows: bool = False
 
+    @classmethod
+    def of(cls, values: np.ndarray, number: int) -> "Grid":
+        """Full rows of real numbers, of which the first is line `number`."""
+        rows, width = values.shape
+        numbers = list(range(number, number + min(rows, HEAD_ROWS)))
+        empty = np.zeros(values.shape, bool)
+        return cls(values, empty, {}, numbers, Counter({width: rows}), {width: number})
+
     @property
     def used_width(self) -> int:
         """The number of columns, less the empty ones that a trailing separator makes."""
@@ -83,6 +98,9 @@ class Grid:
         """A column down to its last filled cell."""
         values = self.values[: reach(self.empty[:, index]), index]
         return values if index in self.complex_columns else values.real
+
+    def texts_beside(self, column: int) -> list[Texts]:
+        return [self.texts[k] for k in (column - 1, column + 1) if k in self.texts]
 
     def drop_first_row(self) -> None:
         self.values = self.values[1:]
@@ -102,22 +120,43 @@ def parse(lines: list[str], number: int, pattern: Pattern, header: list[str]) ->
     """Some lines, of which the first is line `number`. Repeats of the `header` are passed over."""
     if not pattern.text_columns:
         with contextlib.suppress(ValueError):
-            return _plain_grid(lines, number, pattern.dialect)
+            grid = _plain_grid(lines, number, pattern.dialect)
+            if grid.values.shape[1] >= pattern.width:
+                return grid
     return _any_grid(lines, number, pattern, header)
 
 
 def _plain_grid(lines: list[str], number: int, dialect: Dialect) -> Grid:
-    """Lines with a real number in every cell, by NumPy's much faster parser."""
-    if dialect.decimal == ",":
-        lines = "\n".join(lines).replace(".", "?").replace(",", ".").split("\n")
-    separator = None if dialect.separator == " " else dialect.separator
-    values = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
-    rows, width = values.shape
-    if rows != len(lines):
-        raise ValueError("blank lines")
-    numbers = list(range(number, number + min(rows, HEAD_ROWS)))
-    empty = np.zeros(values.shape, bool)
-    return Grid(values, empty, {}, numbers, Counter({width: rows}), {width: number})
+    """Lines with a real number in every cell, by parsers that are much faster than Python."""
+    text = "\n".join(lines)
+    if (values := parse_as_json(text, dialect)) is None:
+        if dialect.decimal == ",":
+            lines = text.replace(".", "?").replace(",", ".").split("\n")
+        separator = None if dialect.separator == " " else dialect.separator
+        values = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
+        if len(values) != len(lines):
+            raise ValueError("blank lines")
+    return Grid.of(values, number)
+
+
+def parse_as_json(text: str, dialect: Dialect) -> np.ndarray | None:
+    """Rows of one width whose numbers JSON allows, or None. orjson is 3 to 5 times as fast as
+    NumPy, and as exact."""
+    if len(text) > _MOST_JSON:
+        return None
+    data = text.encode()
+    separator = dialect.separator.encode()
+    ignored = (_IN_NUMBERS + dialect.decimal.encode()).replace(separator, b"")
+    frame = data.translate(None, ignored) + b"\n"
+    width = frame.index(b"\n") + 1
+    if frame != (separator * (width - 1) + b"\n") * (len(frame) // width):
+        return None
+    as_json = bytes.maketrans(b"\n" + separator + dialect.decimal.encode(), b",,.")
+    try:
+        numbers = orjson.loads(b"[%b]" % data.translate(as_json))
+        return np.frombuffer(bytearray(struct.pack(f"{len(frame)}d", *numbers))).reshape(-1, width)
+    except (ValueError, struct.error):
+        return None
 
 
 def _rows(lines: list[str], pattern: Pattern, header: list[str]) -> list[int]:

@@ -8,7 +8,7 @@ import numpy as np
 from fastent.io.clocks import TIME_NAME, is_clock
 from fastent.io.formats.text.cells import Layout
 from fastent.io.formats.text.dialect import COMMENT_MARKS, Dialect, is_content
-from fastent.io.formats.text.grid import HEAD_ROWS, Grid
+from fastent.io.formats.text.grid import JUDGED_ROWS, Grid
 from fastent.io.labels import LABEL_NAME, are_whole
 from fastent.io.options import Reading
 
@@ -31,11 +31,6 @@ _UNIT = re.compile(
 _WORDY_ROW = re.compile(
     r"(?:[^\W\d]+[.:=]?\s|[^\W\d]+[:=]|[~<>≈*'])?\s*([-+.\d](?:[-+.,;|\s\deE]*\d)?)\s?[^\d\s]*"
 )
-# How much of a table stands for all of it, where a guess is checked against its numbers.
-_JUDGED_ROWS = 2**16
-# A leading value is no sample if it lies this many times the range of the rest outside it.
-_FAR = 10
-_FEWEST_REST = 12
 
 
 class Header(NamedTuple):
@@ -61,7 +56,7 @@ def find_header(layout: Layout, grid: Grid, reading: Reading) -> Header:
             names[column] = cells.first
         grid.drop_first_row()
         return Header(names, [""] * len(names))
-    if layout.first_row in ("0", "0,1") and not are_whole(grid.values[:_JUDGED_ROWS]):
+    if layout.first_row in ("0", "0,1") and not are_whole(grid.values[:JUDGED_ROWS]):
         reading.notes.append(
             "its first row was read as samples; `skip_rows=1` passes over pandas's column numbers"
         )
@@ -76,7 +71,7 @@ def _check_line_above(layout: Layout, grid: Grid, reading: Reading) -> None:
         return
     cells = layout.dialect.split(match[1])
     values = [layout.dialect.number(cell) for cell in cells]
-    judged = grid.values[:_JUDGED_ROWS]
+    judged = grid.values[:JUDGED_ROWS]
     known = judged.real[np.isfinite(judged)]
     if len(cells) != grid.used_width or not len(known):
         return
@@ -174,7 +169,7 @@ def _starts_with_column_numbers(grid: Grid) -> bool:
         return False
     # Whole numbers may begin so by chance, and 0, 1 is also the start of a cosine against time.
     has_label = any(LABEL_NAME.fullmatch(cells.first) for cells in grid.texts.values())
-    is_unlike = has_label or not are_whole(grid.values[:_JUDGED_ROWS])
+    is_unlike = has_label or not are_whole(grid.values[:JUDGED_ROWS])
     return has_index or (len(head) > 2 and is_unlike)
 
 
@@ -206,47 +201,4 @@ def _hides_its_mark(layout: Layout, grid: Grid, reading: Reading) -> bool:
     """Whole numbers between semicolons come from places with either decimal mark."""
     if reading.options.decimal or reading.options.rate or layout.dialect != Dialect(";", "."):
         return False
-    return are_whole(grid.values[:_JUDGED_ROWS])
-
-
-def check_leading_rows(grid: Grid, columns: list[int]) -> None:
-    """Refuse first rows that lie far outside all the rest, as counts, dates and rates do."""
-    count = min(len(grid.line_numbers) - 1, len(grid.values) - _FEWEST_REST, HEAD_ROWS)
-    if count < 1 or not columns:
-        return
-    head = grid.values[:count, columns].real.astype(float)
-    head[np.isinf(head)] = np.nan
-    rest = grid.values[count:].real
-    with np.errstate(invalid="ignore", over="ignore"):
-        # Most tables pass on their next few rows, which is quicker.
-        for judged in (rest[:64], rest):
-            low = np.fmin.reduce(judged)[columns].astype(float)
-            high = np.fmax.reduce(judged)[columns].astype(float)
-            outside = np.maximum(low - head, head - high)
-            if not (outside > _FAR * (high - low)).any():
-                return
-        # A signal that dies away is as far from its tail, but not from its next samples.
-        for row in reversed(range(count)):
-            far = (np.maximum(low - head[row], head[row] - high) > _FAR * (high - low)) & (
-                high > low
-            )
-            if far.any():
-                break
-            low = np.fmin(low, head[row])
-            high = np.fmax(high, head[row])
-        else:
-            return
-    example = head[row][far][0]
-    has_fractions = not are_whole(rest[:_JUDGED_ROWS, columns])
-    for values in head[row + 1 :]:  # a header's next row, such as the rate, need not be far out
-        is_odd = (has_fractions and are_whole(values)) or (len(values) > 1 and not np.ptp(values))
-        if not (is_odd and values.all()):
-            break
-        row += 1
-    first = grid.line_numbers[0]
-    last = grid.line_numbers[row]
-    lines = f"line {first:,} holds" if first == last else f"lines {first:,} to {last:,} hold"
-    raise ValueError(
-        f"{lines} numbers such as {example:.12g}, far outside all the rest: pass "
-        f"`skip_rows={last}` if they are a header, or `skip_rows=0` if they are samples"
-    )
+    return are_whole(grid.values[:JUDGED_ROWS])

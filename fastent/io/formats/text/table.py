@@ -1,85 +1,36 @@
 """From a text's grid and header to named channels, or to a frame a row."""
 
 import itertools
-import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-import charset_normalizer
 import numpy as np
 
 from fastent.io.assembly import from_array
 from fastent.io.axes import table_axis
 from fastent.io.clocks import is_clock, timed
 from fastent.io.columns import Column, Roles, find_roles, from_table, text_column
-from fastent.io.formats.text.cells import Layout
+from fastent.io.formats.text.cells import Layout, find_table
+from fastent.io.formats.text.decoding import load_text
 from fastent.io.formats.text.grid import Grid, Texts, not_a_number, reach
-from fastent.io.formats.text.header import Header, check_leading_rows, find_header, stated_rates
+from fastent.io.formats.text.header import Header, find_header, stated_rates
+from fastent.io.formats.text.leading_rows import check_leading_rows
 from fastent.io.labels import LABEL_NAME, SNR_NAME, label_names
 from fastent.io.lazy_arrays import Array, LazyArray
 from fastent.io.options import Reading
 from fastent.io.recording import Recording
 from fastent.io.report import listing
 
-MAX_BYTES = 2**29
 BLANK_ROWS = "blank or comment lines between its samples were passed over; NaN marks a missing one"
-_NARROW = ["utf_8", "cp1252"]
-_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-# One list, as Python prints it or MATLAB's mat2str writes it.
-_BRACKETED = re.compile(r"\s*\[([^\[\];]*)\][\s;]*")
-# MATLAB displays 1 + 2i with spaces, which are not separators.
-_SPACED_COMPLEX = re.compile(r"(?<=[\d.]) ([-+]) (?=[\d.,]+(?:[eE][-+]?\d+)?[ij]\b)")
 
 
 def read_text(reading: Reading) -> list[Recording]:
     return from_text(load_text(reading), reading)
 
 
-def load_text(reading: Reading) -> str:
-    if (size := reading.path.stat().st_size) > MAX_BYTES:
-        raise ValueError(
-            f"a text file may have {MAX_BYTES:,} bytes, and it has {size:,}; binary formats "
-            "such as .npy have no limit"
-        )
-    data = reading.path.read_bytes()
-    return tidy(data.decode(reading.options.encoding or find_encoding(data)))
-
-
-def find_encoding(data: bytes) -> str:
-    """A table is no prose: its units must not count against it, nor outweigh valid UTF-8."""
-    start = data[:256]
-    found = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=_WIDE if 8 * start.count(0) > len(start) else _NARROW,
-        threshold=math.inf,
-        steps=1,
-        chunk_size=64,
-        preemptive_behaviour=False,
-    )
-    if not found:
-        raise ValueError(
-            "it is not text in UTF-8, UTF-16 or Windows-1252; name its code page with `encoding=`, "
-            "or its format with `format=`"
-        )
-    return min(found, key=lambda match: match.encoding != "utf_8").encoding
-
-
-def tidy(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("it is not text; name its format with `format=`")
-    text = text.rstrip("\x1a").replace("\u2212", "-").replace("\ufeff", "")
-    if match := _BRACKETED.fullmatch(text):
-        text = match[1]
-    if " " in text and (" + " in text or " - " in text):
-        text = _SPACED_COMPLEX.sub(r"\1", text)
-    return text
-
-
 def from_text(text: str, reading: Reading, prefix: str = "") -> list[Recording]:
     """The recordings in a table, whose channels' names get a `prefix`."""
-    layout = Layout(text, reading.options.decimal, reading.options.skip_rows or 0)
-    grid = layout.grid()
+    layout, grid = find_table(text, reading.options.decimal, reading.options.skip_rows or 0)
     header = find_header(layout, grid, reading)
     if layout.footer:
         reading.notes.append(f"the lines from {layout.footer!r:.40} on are not part of the table")
@@ -106,12 +57,12 @@ def table_columns(
     layout: Layout, grid: Grid, header: Header, reading: Reading, prefix: str = ""
 ) -> tuple[list[Column], Roles]:
     width = grid.values.shape[1]
-    if not header.names or layout.dialect.separator == " ":
+    if needs_full_rows(layout, header):
         check_widths(grid, max([0, *(k + 1 for k in range(width) if not grid.empty[:, k].all())]))
     names = header.names or [""] * width
     units = header.units or [""] * width
     if reading.options.skip_rows is None:
-        check_leading_rows(grid, [k for k in range(width) if k not in grid.texts])
+        check_leading_rows(layout, grid, reading)
     if grid.missing_rows and _first_column_is_time(grid, names[0]):
         _drop_empty_rows(grid)
     if grid.blank_rows:
@@ -119,7 +70,7 @@ def table_columns(
     if grid.missing_rows:
         reading.notes.append("its runs of rows with only empty cells were read as missing samples")
     columns = [
-        text_column(name, grid.texts[k])
+        text_column(name, grid.texts[k], grid.texts_beside(k))
         if k in grid.texts
         else Column(name, _double(grid.column(k)) if k < width else np.empty(0), units[k])
         for k, name in enumerate(names)
@@ -127,10 +78,15 @@ def table_columns(
     return columns, find_roles(columns, reading, prefix)
 
 
-def check_widths(grid: Grid, needed: int) -> None:
-    """Refuse rows of fewer than `needed` cells, where nothing says which cell is missing."""
+def needs_full_rows(layout: Layout, header: Header) -> bool:
+    """Whether nothing says which cell a short row lacks."""
+    return not header.names or layout.dialect.separator == " "
+
+
+def check_widths(grid: Grid, needed: int, usual: int = 0) -> None:
+    """Refuse rows of fewer than `needed` cells."""
     if min(grid.widths) < needed:
-        usual = grid.widths.most_common(1)[0][0]
+        usual = usual or grid.widths.most_common(1)[0][0]
         odd = max(grid.widths, key=lambda width: abs(width - usual))
         raise ValueError(
             f"line {grid.first_of_width[odd]:,} has {odd:,} cells where others have {usual:,}, so "
