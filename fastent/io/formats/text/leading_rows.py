@@ -78,7 +78,7 @@ def _check_whole_first_row(grid: Grid, reading: Reading) -> None:
         what = f"{len(rest)}, which is the number of rows below it"
         if steps[0] > np.fmax.reduce(steps[1:]):
             _refuse(grid, 0, what)
-    elif not are_whole(rest[:1]) and are_whole(first) and (first > 1).all():
+    elif any(cell % 1 for cell in rest[0].tolist()) and are_whole(first) and (first > 1).all():
         if (rest[:JUDGED_ROWS] % 1 == 0).mean() > 0.05:
             return
         what = "only whole numbers, unlike the rest"
