@@ -44,7 +44,6 @@ def unfamiliar(runs):
     for name, (task, counts, snr_db) in SETTINGS.items():
         trial = runs.trial(task, counts, snr_db)
         model = trial.model
-        model.noise_table()
         shape = (10 if runs.quick else 200, model.window_)
         noise = model.extract(np.random.default_rng(runs.seed).normal(size=shape))
         rows = np.arange(len(model.training_codes_))

@@ -1,16 +1,12 @@
 """`fastent simulate`."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from fastent.cli import console, training
-
-if TYPE_CHECKING:
-    from fastent.simulate import Simulation
 
 _SAMPLES_AT_ONCE = 2**24
 
@@ -73,12 +69,11 @@ def simulate(
     ] = None,
 ) -> None:
     """Write labelled synthetic frames, as arrays X, y and snr, and the sampling rate if any."""
-    import shutil
-
     import numpy as np
 
     from fastent import simulate as tasks
-    from fastent.io.atomic import atomic_write, check_output
+    from fastent.io.atomic import check_output
+    from fastent.io.frame_sets import write_frames
 
     if output.suffix.lower() != ".npz":
         raise ValueError(f"{output}: the name must end in .npz")
@@ -102,40 +97,14 @@ def simulate(
     snrs = training.parse_snrs(snr)
     trial = make(1, snrs[0], classes=classes and classes.replace(",", " ").split(), **options)
     count = len(snrs) * len(trial.labels) * frames_per_class
-    if (size := count * trial.frames[0].nbytes) > shutil.disk_usage(output.resolve().parent).free:
-        raise ValueError(f"{count:,} frames take {size / 1e9:,.1f} GB, more than the disk has free")
-
-    generator, step = np.random.default_rng(seed), max(1, _SAMPLES_AT_ONCE // length)
+    generator = np.random.default_rng(seed)
+    step = max(1, _SAMPLES_AT_ONCE // length)
     parts = (
         make(min(step, frames_per_class - done), level, classes=[name], seed=generator, **options)
         for level in snrs
         for name in trial.labels
         for done in range(0, frames_per_class, step)
     )
-    with atomic_write(output) as file:
-        _write(file, parts, count, trial)
+    with console.progress(count, "Simulating") as advance:
+        write_frames(output, parts, count, trial, advance)
     console.tell(f"wrote {count:,} frames of {len(trial.labels)} classes to {output}")
-
-
-def _write(file: IO[bytes], parts: Iterable["Simulation"], count: int, like: "Simulation") -> None:
-    """An .npz file of `count` frames, of which one part at a time is in memory."""
-    from zipfile import ZipFile
-
-    import numpy as np
-    from numpy.lib import format as npy
-
-    labels, snrs = [], []
-    with ZipFile(file, "w") as archive, console.progress(count, "Simulating") as advance:
-        with archive.open("X.npy", "w", force_zip64=True) as member:
-            header = npy.header_data_from_array_1_0(like.frames)
-            npy.write_array_header_1_0(member, header | {"shape": (count, like.frames.shape[1])})
-            for part in parts:
-                member.write(part.frames.data)
-                labels.append(part.labels)
-                snrs.append(part.snr_db)
-                advance(len(part.labels))
-        rest = {"y": np.concatenate(labels), "snr": np.concatenate(snrs), "rate": like.rate}
-        for name, values in rest.items():
-            if values is not None:
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.save(member, values)

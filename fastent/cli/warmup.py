@@ -12,7 +12,9 @@ from fastent.cli.options import Jobs
 def warmup(
     features: Annotated[
         str | None,
-        typer.Argument(help="Sets and features, as in radar7,sample_entropy. By default, all."),
+        typer.Argument(
+            help="Sets and features, as in eeg,recurrence. By default all, and the scanner."
+        ),
     ] = None,
     jobs: Jobs = -1,
 ) -> None:
@@ -24,4 +26,8 @@ def warmup(
 
     start = time.perf_counter()
     fastent.warmup(features, n_jobs=jobs)
+    if features is None:
+        scene = fastent.simulate.scene(6, 0.3, seed=0)
+        for samples in (scene.samples, scene.samples.astype("complex64")):
+            fastent.scan(samples, rate=scene.rate, n_jobs=jobs)
     tell(f"The kernels are ready, after {time.perf_counter() - start:.0f} s.")

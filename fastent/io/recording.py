@@ -45,6 +45,11 @@ class Channel:
     index: int = 0
     stretches: tuple[Stretch, ...] = ()
 
+    @property
+    def likeness(self) -> tuple[object, ...]:
+        """What channels must share to be read as one array."""
+        return self.rate, self.length, self.is_complex, self.stretches
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -189,8 +194,7 @@ class Recording:
         """Its channels, in groups of one rate, length and kind."""
         groups: dict[object, list[int]] = {}
         for position, one in enumerate(self.channels):
-            likeness = (one.rate, one.length, one.is_complex, one.stretches)
-            groups.setdefault(likeness, []).append(position)
+            groups.setdefault(one.likeness, []).append(position)
         return [self] if len(groups) == 1 else [self.select(group) for group in groups.values()]
 
     def split(self) -> list["Recording"]:

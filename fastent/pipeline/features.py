@@ -10,9 +10,8 @@ import numpy as np
 from fastent.core.plan import Plan
 from fastent.core.specs import Spec
 from fastent.core.workers import Workers
-from fastent.io.report import error_line
 from fastent.pipeline.frames import Frames
-from fastent.pipeline.steps import Part, Step
+from fastent.pipeline.steps import Part, Step, attempt_each
 
 Specs = tuple[Spec, ...]
 Kind = tuple[int, bool, float | None, int | None]
@@ -74,17 +73,13 @@ class FeatureStep(Step):
 
     def part(self, blocks: list[Frames], n_jobs: int | None) -> Part:
         """Frames of one kind, from any file, run together."""
-        failures = {}
+        read, failures = attempt_each(lambda block: [one.read() for one in block.groups], blocks)
         counts = [0] * len(blocks)
         batches = defaultdict(list)
-        for index, block in enumerate(blocks):
-            try:
-                read = [(index, group, group.read()) for group in block.groups]
-            except (OSError, ValueError) as error:
-                failures[index] = error_line(error)
-                continue
+        for index, arrays in read.items():
+            block = blocks[index]
             counts[index] = len(block) * len(self.row_names(block))
-            for _, group, samples in read:
+            for group, samples in zip(block.groups, arrays, strict=True):
                 channels = group.channel_names if self.wide else ()
                 batches[kind_of(group), samples.dtype, *channels].append((index, group, samples))
         owners = np.arange(len(blocks)).repeat(counts)

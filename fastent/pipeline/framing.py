@@ -112,7 +112,7 @@ class Framing:
         elif self.together:
             yield from recording.aligned()
         else:  # only neighbours, so that rows come in the file's order
-            alike = [(c.rate, c.length, c.is_complex, c.stretches) for c in recording.channels]
+            alike = [channel.likeness for channel in recording.channels]
             for _, positions in itertools.groupby(range(len(alike)), alike.__getitem__):
                 yield recording.select(positions)
 

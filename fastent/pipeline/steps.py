@@ -1,13 +1,16 @@
 """What a run does with frames, and the rows that come of it."""
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import ClassVar, NamedTuple, TypeVar
 
 from fastent.core.workers import Workers
 from fastent.io.report import error_line
 from fastent.io.tables import Columns, count_rows, join_columns
 from fastent.pipeline.frames import Frames
+
+Result = TypeVar("Result")
 
 
 class Part(NamedTuple):
@@ -39,6 +42,22 @@ class Rows(NamedTuple):
         for block, count in zip(self.blocks, self.counts, strict=True):
             yield block, {name: one[first : first + count] for name, one in self.columns.items()}
             first += count
+
+
+def attempt_each(
+    work: Callable[[Frames], Result], blocks: list[Frames], mapper: Callable[..., Iterable] = map
+) -> tuple[dict[int, Result], dict[int, str]]:
+    """By their places, the results of the blocks that could be read, and why the others failed."""
+
+    def attempt(block: Frames) -> tuple[Result | None, str | None]:
+        try:
+            return work(block), None
+        except (OSError, ValueError) as error:
+            return None, error_line(error)
+
+    outcomes = list(enumerate(mapper(attempt, blocks)))
+    results = {index: result for index, (result, cause) in outcomes if cause is None}
+    return results, {index: cause for index, (_, cause) in outcomes if cause is not None}
 
 
 class Step(ABC):
@@ -82,15 +101,7 @@ class BlockStep(Step):
         """Many blocks share the threads between them; a few each use all."""
         with Workers(n_jobs) as workers:
             spread = len(blocks) >= workers.count
-
-            def attempt(block: Frames) -> Columns | str:
-                try:
-                    return self.rows(block, 1 if spread else n_jobs)
-                except (OSError, ValueError) as error:
-                    return error_line(error)
-
-            results = workers.map(attempt, blocks) if spread else list(map(attempt, blocks))
-        failures = {k: result for k, result in enumerate(results) if isinstance(result, str)}
-        counts = [0 if isinstance(result, str) else count_rows(result) for result in results]
-        done = [result for result in results if not isinstance(result, str)]
-        return Part(join_columns(done) if done else {}, counts, failures, {})
+            rows = functools.partial(self.rows, n_jobs=1 if spread else n_jobs)
+            done, failures = attempt_each(rows, blocks, workers.map if spread else map)
+        counts = [count_rows(done.get(index, {})) for index in range(len(blocks))]
+        return Part(join_columns(list(done.values())) if done else {}, counts, failures, {})

@@ -101,7 +101,7 @@ def test_the_receivers_own_noise_gets_no_label(run):
     for seed, label in enumerate(["2ASK", "2FSK"] * 2):
         save(f"data/{label}/{seed}", capture(seed, label))
     run("train", "data", "--window", 256, "-o", "m", "-f", FEATURES, "--no-validate")
-    assert len(fe.load_model("m").noise_table()) == 128 + 56
+    assert len(fe.load_model("m").noise_.table) == 128 + 56
     save("new/idle", capture(8))
     save("new/keyed", capture(9, "2FSK"))
     assert [row["label"] for row in rows(run("predict", "m", "new", "--per-file")[0])] == [

@@ -1,39 +1,21 @@
 """The frames that a recogniser takes, and the features that it computes of them."""
 
 import functools
-import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 
 from fastent.core.objects import Unpacked
 from fastent.core.parsing import learn_parameters
 from fastent.core.plan import Plan
 from fastent.core.specs import Spec
 from fastent.io.report import error_line, listing
-from fastent.learn.estimators.transformer import unpack_epochs
+from fastent.learn.estimators.epochs import are_numbered, numbered
 
-# Receivers report one nominal rate with small differences.
-_RATE_TOLERANCE = 1e-4
 _SAMPLES_AT_ONCE = 2**20
-
-
-def same_rate(first: float | None, second: float | None) -> bool:
-    """False only if both rates are known and differ."""
-    return first is None or second is None or math.isclose(first, second, rel_tol=_RATE_TOLERANCE)
-
-
-def numbered(count: int) -> tuple[str, ...]:
-    """The names of channels that have none."""
-    return tuple(map(str, range(count)))
-
-
-def are_numbered(names: Sequence[str]) -> bool:
-    return tuple(names) == numbered(len(names))
 
 
 def has_features(table: NDArray) -> NDArray[np.bool_]:
@@ -162,71 +144,3 @@ class Layout:
         table = np.hstack(parts) if parts[1:] else parts[0]
         table[~np.any([_is_usable(own) for own in frames], axis=0)] = np.nan
         return table
-
-
-def unpack_banks(
-    X: Any, iq_axis: int | None, rate: float | None, channels: Sequence[str] | None
-) -> list[Unpacked]:
-    """What users pass, as frames of (frames, samples) or (frames, channels, samples).
-
-    `rate` and `channels` take the place of the object's own. A dict has each channel's frames,
-    which span one time, and `rate` is then that of the first.
-    """
-    if isinstance(X, Mapping) and not issparse(X):
-        return _from_mapping(X, iq_axis, rate)
-    epochs = unpack_epochs(X)
-    if iq_axis is not None and epochs.frames.dtype.kind != "c":
-        epochs = unpack_epochs(X, iq_axis=iq_axis)
-    shape = epochs.frames.shape
-    if len(shape) > 3:
-        raise ValueError(
-            f"frames must have shape (frames, samples) or (frames, channels, samples); got "
-            f"{shape}. If an axis holds I and Q, name it with iq_axis"
-        )
-    names = epochs.channels if channels is None else list(map(str, channels))
-    count = shape[1] if len(shape) == 3 else 1
-    if names is not None and not len(set(names)) == len(names) == count:
-        raise ValueError(f"frames of shape {shape} need {count} distinct names for their channels")
-    return [replace(epochs, rate=epochs.rate if rate is None else rate, channels=names)]
-
-
-def _from_mapping(X: Mapping[Any, Any], iq_axis: int | None, rate: float | None) -> list[Unpacked]:
-    arrays = {
-        str(name): unpack_banks(own, iq_axis, None, None)[0].frames for name, own in X.items()
-    }
-    if len({own.shape[:-1] for own in arrays.values()}) != 1 or any(
-        own.ndim != 2 for own in arrays.values()
-    ):
-        raise ValueError("a dict must give each channel as many frames, as (frames, samples)")
-    alike: dict[tuple[int, bool], list[str]] = {}
-    for name, own in arrays.items():
-        alike.setdefault((own.shape[1], own.dtype.kind == "c"), []).append(name)
-    first_length = next(iter(alike))[0]
-    return [
-        Unpacked(
-            np.stack([arrays[name] for name in names], axis=1),
-            rate and rate * length / first_length,
-            names,
-        )
-        for (length, _), names in alike.items()
-    ]
-
-
-def match_channels(
-    wanted: Sequence[str], found: Sequence[str], note: Callable[[str], object]
-) -> list[int]:
-    """The position in `found` of each wanted channel: by name, or in order if a side has none."""
-    if are_numbered(wanted) or are_numbered(found):
-        if len(found) != len(wanted):
-            raise ValueError(
-                f"the model takes {len(wanted):,} channel(s), {listing(wanted)}; got {len(found):,}"
-            )
-        return list(range(len(found)))
-    loosely = {name.strip().casefold(): position for position, name in enumerate(found)}
-    exactly = {name: position for position, name in enumerate(found)}
-    positions = {name: exactly.get(name, loosely.get(name.strip().casefold())) for name in wanted}
-    if lacking := [name for name, position in positions.items() if position is None]:
-        raise ValueError(f"it lacks the model's channel(s) {listing(lacking)}")
-    if others := [name for k, name in enumerate(found) if k not in positions.values()]:
-        note(f"left out {listing(others)}, which the model does not take")
-    return [position for position in positions.values() if position is not None]

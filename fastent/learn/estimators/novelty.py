@@ -20,7 +20,6 @@ from fastent.learn.estimators.folds import make_folds
 from fastent.learn.estimators.groups import Indices, count_groups, cut_lone_groups
 from fastent.learn.estimators.logistic import logistic_regression
 
-NOISE_FRAMES = 128
 # The shares of frames like the training ones that the two tests aim to refuse.
 _FALSE_STRANGERS, _FALSE_NOISE = 3e-4, 1.5e-3
 _NEIGHBOURS = 5
@@ -102,12 +101,6 @@ class Novelty:
         if self.noise_test is None or not len(scores):
             return np.zeros(len(scores), bool)
         return self.noise_test.decision_function(scores) > 0
-
-
-def white_noise(length: int, is_complex: bool, count: int) -> NDArray:
-    """Frames that are the same in every release of NumPy."""
-    parts = np.random.RandomState(0).normal(size=(count, length, 2))
-    return parts.view(complex)[..., 0] / np.sqrt(2) if is_complex else parts[..., 0]
 
 
 def _some_of_each_class(codes: Indices, groups: Indices | None) -> Indices:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,8 @@ from fastent.core.progress import progress_bar
 from fastent.core.undefined import warn_caller
 from fastent.core.workers import Workers
 from fastent.learn.estimators.classifiers import as_classifier
+from fastent.learn.estimators.epochs import check_fits_plan, match_channels, same_rate, unpack_banks
+from fastent.learn.estimators.familiarity import Familiarity, Noise
 from fastent.learn.estimators.fingerprints import Prints, fingerprints
 from fastent.learn.estimators.folds import (
     encode_groups,
@@ -26,42 +28,14 @@ from fastent.learn.estimators.folds import (
     take,
 )
 from fastent.learn.estimators.groups import equal_weights, even_rows, weighted_rows
-from fastent.learn.estimators.layout import (
-    Bank,
-    Layout,
-    has_features,
-    match_channels,
-    same_rate,
-    unpack_banks,
-)
-from fastent.learn.estimators.novelty import NOISE_FRAMES, Novelty, white_noise
+from fastent.learn.estimators.intake import Intake
+from fastent.learn.estimators.layout import Bank, Layout, has_features
 from fastent.learn.estimators.scaling import Scaling
 from fastent.learn.estimators.stacking import EnhancedStackingClassifier, class_probabilities
-from fastent.learn.estimators.transformer import CarriesFeatures, check_fits_plan
+from fastent.learn.estimators.transformer import CarriesFeatures
 
 DEFAULT_FEATURES = "modulation"
 _ROWS_AT_ONCE = 4096
-_MOST_NOISE_SAMPLES = 2**22
-
-
-class Intake(NamedTuple):
-    """How a model's training frames came from recordings, and so how others must.
-
-    gate
-        Whether the windows between bursts are left out. If that is not known, they are where they
-        are unlike the training frames.
-    cut
-        Whether frames are cut from the signals that a scan finds.
-    finds_signal
-        Whether the detector found a signal in every training recording.
-    refuses
-        Whether `fastent predict` gives no label to a frame unlike the training ones.
-    """
-
-    gate: bool | None
-    cut: bool = False
-    finds_signal: bool = False
-    refuses: bool = True
 
 
 def _warn_unusable(unusable: NDArray[np.bool_], consequence: str) -> None:
@@ -210,8 +184,7 @@ class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
 
     def use_layout(self, layout: Layout) -> Self:
         """As `fit_features`, with nothing learned."""
-        for stale in ("classifier_", "noise_table_"):  # they knew other features
-            self.__dict__.pop(stale, None)
+        self.__dict__.pop("classifier_", None)  # it knew other features
         first = layout.banks[0]
         self.layout_ = layout
         self.features_ = list(dict.fromkeys(str(s) for bank in layout.banks for s in bank.specs))
@@ -220,6 +193,7 @@ class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
         self.window_ = self.n_features_in_ = first.length
         self.rate_ = None if first.rate is None else float(first.rate)
         self.intake_ = Intake(gate=first.is_complex)
+        self.noise_ = Noise(layout, self.n_jobs)
         return self
 
     def check_banks(self, banks: Sequence[Bank]) -> None:
@@ -285,13 +259,14 @@ class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
         prints: Prints | None,
     ) -> None:
         """Keep the training rows, and all that is known of each."""
-        self.__dict__.pop("novelty_", None)
         self.training_table_ = table
         self.training_codes_ = codes
         self.training_groups_ = groups
         self.training_weights_ = weights
         self.training_prints_ = prints
         self.scaling_ = Scaling.of(table)
+        noise = getattr(self, "noise_", None)  # a table may come without its frames' layout
+        self.familiarity_ = Familiarity(table, codes, groups, self.scaling_, noise)
 
     def table_probabilities(self, table: NDArray) -> NDArray:
         """As `predict_proba`, for a table from `extract`."""
@@ -311,37 +286,7 @@ class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
     def table_is_familiar(self, table: NDArray) -> NDArray[np.bool_]:
         """As `is_familiar`, for a table from `extract`."""
         check_is_fitted(self, "classifier_")
-        return has_features(table) & self._novelty().is_familiar(self.scaling_.apply(table))
-
-    def table_is_nearer_noise(self, table: NDArray) -> NDArray[np.bool_]:
-        """Whether each row is more like noise than like the training rows."""
-        return self._novelty().is_nearer_noise(self.scaling_.apply(table))
-
-    def noise_table(self) -> NDArray:
-        """The features of noise: unless it was given some, of white noise in one channel."""
-        if "noise_table_" not in vars(self):
-            bank = self.layout_.banks[0]
-            count = min(NOISE_FRAMES, _MOST_NOISE_SAMPLES // bank.length)
-            self.noise_table_ = np.empty((0, len(self.feature_names_)))
-            if count and not self.layout_.is_wide:
-                noise = white_noise(bank.length, bank.is_complex, count)
-                table = self.layout_.table([noise], self.n_jobs)
-                louder = self.layout_.table([64 * noise[:1]], self.n_jobs)
-                # Where the features depend on the level, noise of one level stands for no other.
-                if np.allclose(louder, table[:1], rtol=1e-3, atol=1e-3, equal_nan=True):
-                    self.noise_table_ = table
-        return self.noise_table_
-
-    def _novelty(self) -> Novelty:
-        if "novelty_" not in vars(self):
-            noise = self.scaling_.apply(self.noise_table())
-            self.novelty_ = Novelty.of(
-                self.scaling_.apply(self.training_table_),
-                self.training_codes_,
-                self.training_groups_,
-                noise if len(noise) else None,
-            )
-        return self.novelty_
+        return self.familiarity_.is_familiar(table)
 
     def most_probable(self, probabilities: NDArray) -> NDArray:
         """The label of each row of probabilities, as `predict` gives it."""

@@ -1,84 +1,24 @@
 """Feature extraction as a scikit-learn transformer."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fastent.core.objects import Unpacked, unpack, unpack_series
 from fastent.core.parsing import Features, parse_features
 from fastent.core.plan import Plan
 from fastent.core.registry import FEATURES
-from fastent.core.undefined import warn_caller, warn_undefined
-
-
-def unpack_epochs(X: Any, axis: int | None = None, iq_axis: int | None = None) -> Unpacked:
-    """`X` with one epoch a row and time last.
-
-    It refuses what scikit-learn refuses, except complex and missing samples. One recording with
-    named channels, such as an MNE `Raw`, is one epoch.
-    """
-    lenient: dict[str, Any] = {"ensure_all_finite": False, "allow_nd": True}
-    series = unpack_series(X, axis, iq_axis)
-    if series:
-        if len({(one.frames.shape, one.rate) for one in series}) > 1:
-            raise ValueError(
-                "epochs must have one length and rate; `extract` takes series that differ"
-            )
-        # Splitting MNE's Epochs into folds gives a list with one epoch in each.
-        join = np.concatenate if hasattr(next(iter(X)), "events") else np.stack
-        return replace(series[0], frames=join([one.frames for one in series]))
-    if issparse(X) or getattr(X, "dtype", None) == np.dtype(object):
-        X = check_array(X, **lenient)
-    epochs = unpack(X, axis, iq_axis, rows_are_frames=True)
-    if epochs.frames.ndim == 2 and epochs.channels is not None:
-        if axis is None and not hasattr(X, "dims"):
-            return replace(epochs, frames=epochs.frames[None])
-        epochs.channels = None  # they name the rows
-    if epochs.frames.ndim == 1:
-        raise ValueError(
-            f"expected one frame a row; got shape {epochs.frames.shape}. Reshape your data with "
-            "frame[None] if it is one frame"
-        )
-    if epochs.frames.size == 0:
-        check_array(epochs.frames.real, **lenient)
-    return epochs
-
-
-def check_frames(X: ArrayLike, axis: int | None = None, iq_axis: int | None = None) -> NDArray:
-    """The frames of `unpack_epochs`."""
-    return unpack_epochs(X, axis, iq_axis).frames
-
-
-def in_channel_order(epochs: Unpacked, names: Sequence[str] | None) -> NDArray:
-    """The frames with the channels of these `names`, if both sides have names."""
-    if names is None or epochs.channels is None or epochs.channels == list(names):
-        return epochs.frames
-    if lacking := [name for name in names if name not in epochs.channels]:
-        raise ValueError(f"the channels {', '.join(lacking):.200} of the training data are missing")
-    if others := [name for name in epochs.channels if name not in names]:
-        warn_caller(f"the channels {', '.join(others):.200} were not trained on, and are left out")
-    return epochs.frames[..., [epochs.channels.index(name) for name in names], :]
-
-
-def check_fits_plan(estimator: BaseEstimator, plan: Plan, length: int, is_complex: bool) -> None:
-    """Refuse frames unlike those that `estimator` was fitted on."""
-    name = type(estimator).__name__
-    if is_complex != plan.is_complex:
-        kinds = ("complex (I/Q)", "real") if plan.is_complex else ("real", "complex (I/Q)")
-        raise ValueError(f"the model was fitted on {kinds[0]} frames; got {kinds[1]} ones")
-    if length != plan.length:
-        raise ValueError(
-            f"the frame length must be {plan.length} samples, as in training: X has {length} "
-            f"features, but {name} is expecting {plan.length} features as input"
-        )
+from fastent.core.undefined import warn_undefined
+from fastent.learn.estimators.epochs import (
+    check_fits_plan,
+    in_channel_order,
+    same_rate,
+    unpack_epochs,
+)
 
 
 class CarriesFeatures:
@@ -159,11 +99,7 @@ class FeatureExtractor(CarriesFeatures, TransformerMixin, BaseEstimator):
         """One row of features for each epoch."""
         check_is_fitted(self)
         epochs = unpack_epochs(X, self.axis, self.iq_axis)
-        if (
-            self.rate is None
-            and epochs.rate
-            and not math.isclose(epochs.rate, self.rate_ or epochs.rate, rel_tol=1e-4)
-        ):
+        if self.rate is None and not same_rate(epochs.rate, self.rate_):
             raise ValueError(f"it was fitted at {self.rate_:.10g} Hz; got {epochs.rate:.10g} Hz")
         frames = in_channel_order(epochs, self.channel_names_)
         check_fits_plan(self, self.plan_, frames.shape[-1], frames.dtype.kind == "c")

@@ -25,8 +25,10 @@ from fastent.core.workers import check_jobs
 from fastent.io.atomic import atomic_write
 from fastent.learn import recipes
 from fastent.learn.estimators import fingerprints
+from fastent.learn.estimators.familiarity import Noise
+from fastent.learn.estimators.intake import Intake
 from fastent.learn.estimators.layout import Bank, Layout
-from fastent.learn.estimators.recognizer import Intake, ModulationRecognizer
+from fastent.learn.estimators.recognizer import ModulationRecognizer
 from fastent.learn.model_files.state import dump_state, load_state, open_archive
 
 FORMAT = "fastent-model"
@@ -85,7 +87,7 @@ def save_model(model: ModulationRecognizer, path: str | os.PathLike[str]) -> Non
         "codes": model.training_codes_,
         "probes": probes,
         "answers": model.table_probabilities(probes),
-        "noise": model.noise_table(),
+        "noise": model.noise_.table,
     }
     optional = model.training_groups_, model.training_weights_, model.training_prints_
     arrays |= {k: array for k, array in zip(_OF_ROWS, optional, strict=True) if array is not None}
@@ -190,9 +192,8 @@ def _without_classifier(
     ):
         raise ValueError("its training table does not match its manifest")
     model.classes_ = classes
+    model.noise_ = Noise(model.layout_, model.n_jobs, arrays.get("noise"))
     model.use_table(table, codes, *map(arrays.get, _OF_ROWS))
-    if "noise" in arrays:
-        model.noise_table_ = arrays["noise"]
     return model
 
 

@@ -241,7 +241,7 @@ def _noise_alone(
             return is_empty
         # It has no bursts, and what the detector found may be a receiver's spurs.
         table = probe(source, [signal], model.layout_, _PROBE_WINDOWS)
-        return bool(model.table_is_nearer_noise(table).sum() >= _NOISE_WINDOWS)
+        return bool(model.familiarity_.is_nearer_noise(table).sum() >= _NOISE_WINDOWS)
 
     signals = [one for one in source.signals if place_of(one) in is_noise and holds_only_noise(one)]
     if signals:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from fastent.io.recording import Recording
 from fastent.io.report import Report, listing
-from fastent.learn.estimators.layout import Bank, are_numbered, match_channels
+from fastent.learn.estimators.epochs import are_numbered, match_channels
+from fastent.learn.estimators.layout import Bank
 from fastent.pipeline.frames import Frames
 from fastent.pipeline.framing import Framing, Note
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fastent.io.report import error_line
 from fastent.io.tables import Columns
 from fastent.learn.estimators import fingerprints
 from fastent.learn.estimators.layout import Layout
 from fastent.pipeline.frames import Frames
-from fastent.pipeline.steps import BlockStep, Part, Step
+from fastent.pipeline.steps import BlockStep, Part, Step, attempt_each
 from fastent.radio.bursts import find_activity
 from fastent.scanning.trained import CutExamples
 
@@ -68,20 +67,13 @@ class ModelFeatures(Step):
 
     def part(self, blocks: list[Frames], n_jobs: int | None) -> Part:
         """The frames of all the blocks run together."""
-        failures = {}
-        counts = [0] * len(blocks)
-        read = []
-        for index, block in enumerate(blocks):
-            try:
-                read.append(self.read(block, n_jobs))
-            except (OSError, ValueError) as error:
-                failures[index] = error_line(error)
-            else:
-                counts[index] = len(read[-1][0])
+        read, failures = attempt_each(lambda block: self.read(block, n_jobs), blocks)
+        counts = [len(read[index][0]) if index in read else 0 for index in range(len(blocks))]
         values = np.empty((0, self.size(blocks[0])))
         prints = np.empty((0, fingerprints.WIDTH), np.uint64)
         if any(counts):
-            frames = [np.concatenate(own) if own[1:] else own[0] for own in zip(*read, strict=True)]
+            banks = zip(*read.values(), strict=True)
+            frames = [np.concatenate(own) if own[1:] else own[0] for own in banks]
             values = self.layout.table(frames, n_jobs)
             prints = fingerprints.fingerprints(frames[0]) if self.with_prints else prints
         columns = {"values": values, "prints": prints} if self.with_prints else {"values": values}

@@ -12,6 +12,8 @@ from fastent.core.durations import Extent, parse_extent
 from fastent.core.parsing import parse_features
 from fastent.io.report import listing
 from fastent.learn.estimators.classifiers import as_classifier
+from fastent.learn.estimators.epochs import same_rate
+from fastent.learn.estimators.familiarity import NOISE_FRAMES
 from fastent.learn.estimators.fingerprints import fingerprints, unrelated_rows
 from fastent.learn.estimators.folds import sample_rows
 from fastent.learn.estimators.groups import (
@@ -21,9 +23,9 @@ from fastent.learn.estimators.groups import (
     equal_weights,
     even_rows,
 )
-from fastent.learn.estimators.layout import Bank, Layout, same_rate
-from fastent.learn.estimators.novelty import NOISE_FRAMES
-from fastent.learn.estimators.recognizer import Intake, ModulationRecognizer
+from fastent.learn.estimators.intake import Intake
+from fastent.learn.estimators.layout import Bank, Layout
+from fastent.learn.estimators.recognizer import ModulationRecognizer
 from fastent.learn.estimators.scaling import Scaling
 from fastent.learn.training.channels import ExampleFraming, agree_on_channels, banks_of
 from fastent.learn.training.choosing import Detection, choose_snrs, only_frames, probe
@@ -218,8 +220,7 @@ def _settle(model: ModulationRecognizer, source: Source, keep_quiet: bool | None
     model.set_params(rate=layout.banks[0].rate).use_layout(lesson.layout if lesson else layout)
     model.intake_ = Intake(gate, finds_signal=finds_signal)
     if quiet:  # a receiver's own noise is not white
-        own_noise = probe(source, quiet, model.layout_, NOISE_FRAMES)
-        model.noise_table_ = np.vstack([model.noise_table(), own_noise])
+        model.noise_ = model.noise_.with_rows(probe(source, quiet, model.layout_, NOISE_FRAMES))
     return lesson
 
 
