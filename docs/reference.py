@@ -165,7 +165,7 @@ def option_row(option):
     is_flag = option.opts[0].startswith("-")
     value = "" if getattr(option, "is_flag", False) else option.metavar or option.name.upper()
     spelling = f"{', '.join([*option.opts, *option.secondary_opts])} {value}" if is_flag else value
-    default = option.default
+    default = option.default[0] if isinstance(option.default, list) else option.default
     shown = (
         f" Default: `{default}`." if default is not None and not isinstance(default, bool) else ""
     )

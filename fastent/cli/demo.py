@@ -5,12 +5,13 @@ import time
 
 from fastent.cli import console, training
 from fastent.cli.evaluate import print_scores
-from fastent.cli.options import Features, Jobs
+from fastent.cli.options import Features, Jobs, with_option_groups
 
 _SNRS_DB = (-10, -5, 0)
 _SCENE_CLASSES = ("OOK", "2FSK", "4FSK", "BPSK", "QPSK", "QAM", "OFDM", "FM")
 
 
+@with_option_groups
 def demo(features: Features = "modulation", seed: training.Seed = 0, jobs: Jobs = -1) -> None:
     """Scan a simulated capture; then train a recogniser of radar and jamming, and test it."""
     console.tell("the first run compiles the kernels, which takes a while")

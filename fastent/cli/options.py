@@ -3,16 +3,24 @@
 import functools
 import inspect
 import logging
+import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
+from decimal import Decimal
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Annotated, Any, get_args
 
 import typer
 
 from fastent.cli.console import tell
 from fastent.io.report import Report
+
+_HERTZ = re.compile(r"(\S+?) ?([kKMG]?)(?i:hz|sps|s/s)?")
+_PREFIXES = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9}
+# Lists with commas. One that is given twice is joined, so that its first part is not lost.
+_LISTS = ("features", "classes", "snr")
 
 Paths = Annotated[
     list[Path],
@@ -54,21 +62,35 @@ def _samples_or_time(text: str | None) -> int | str | None:
         return text
 
 
+def extent_option(text: str) -> Any:
+    return _option("N", text, callback=_samples_or_time)
+
+
+def hertz_option(text: str) -> Any:
+    return _option("HZ", text, parser=_hertz)
+
+
+def _hertz(text: str) -> float:
+    """As radio tools take it: 250k, 2.4M or 100 Hz. A small m could be milli or mega."""
+    match = _HERTZ.fullmatch(text.strip())
+    with suppress(ValueError):
+        if match:
+            return float(Decimal(repr(float(match[1]))) * _PREFIXES[match[2].upper()])
+    raise typer.BadParameter(f"it takes hertz such as 173.61, 250k or 2.4M; got {text!r}")
+
+
 @dataclass(frozen=True)
 class InputOptions:
     """How to read files and cut them into frames."""
 
     window: Annotated[
         str | None,
-        _option(
-            "N",
-            "A frame's samples, or its time, as in 30s. Without it, each signal is one frame.",
-            callback=_samples_or_time,
+        extent_option(
+            "A frame's samples, or its time, as in 30s. Without it, each signal is one frame."
         ),
     ] = None
     hop: Annotated[
-        str | None,
-        _option("N", "The step between windows; by default the window.", callback=_samples_or_time),
+        str | None, extent_option("The step between windows; by default the window.")
     ] = None
     labels: Annotated[
         str | None,
@@ -92,7 +114,7 @@ class InputOptions:
         str | None, _option("TYPE", "Where the name does not tell: cu8, cs8, cs16, cf32, text...")
     ] = None
     rate: Annotated[
-        float | None, _option("HZ", "The sampling rate, in place of the header's or the name's.")
+        float | None, hertz_option("The sampling rate, in place of the header's or the name's.")
     ] = None
     decimal: Annotated[
         str | None, _option("MARK", "'.' or ',', for a text table that could have either.")
@@ -147,7 +169,8 @@ def or_standard_output(output: Path | None) -> Path | IO[bytes]:
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show each of a command's dataclass parameters to Typer as one option for each field."""
+    """Show each of a command's dataclass parameters to Typer as one option for each field, and
+    let its lists be given in parts."""
     keyword = inspect.Parameter.KEYWORD_ONLY
     own = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {
@@ -158,9 +181,11 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
         for group in groups.values()
         for field in fields(group)
     ]
+    parameters = [_repeatable(one) if one.name in _LISTS else one for one in parameters]
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
+        given |= {name: ",".join(given[name]) for name in _LISTS if given.get(name)}
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
         command(**given)
@@ -168,3 +193,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {one.name: one.annotation for one in parameters}
     return run
+
+
+def _repeatable(parameter: inspect.Parameter) -> inspect.Parameter:
+    option = get_args(parameter.annotation)[1]
+    default = None if parameter.default is None else [parameter.default]
+    return parameter.replace(annotation=Annotated[list[str] | None, option], default=default)

@@ -11,6 +11,7 @@ from fastent.cli.options import (
     InputOptions,
     Jobs,
     RunOptions,
+    extent_option,
     source_options,
     with_option_groups,
 )
@@ -34,9 +35,11 @@ def plot(
     signal: Annotated[
         int, typer.Option(metavar="K", min=0, help="Which channel, frame or segment, from 0.")
     ] = 0,
-    start: Annotated[int, typer.Option(metavar="N", min=0, help="Samples to pass over.")] = 0,
+    start: Annotated[
+        str | None, extent_option("Samples to pass over, or a time such as 90s.")
+    ] = None,
     samples: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Samples to show; by default all.")
+        str | None, extent_option("Samples to show, or a time; by default all.")
     ] = None,
     frequency: Frequency = None,
     jobs: Jobs = -1,

@@ -1,5 +1,6 @@
 """`fastent select`."""
 
+import shlex
 from enum import StrEnum
 from typing import Annotated
 
@@ -62,4 +63,4 @@ def select(
     write_table([chosen.table], or_standard_output(output))
     if method != Method.RELIEFF:
         training.tell_held_out(chosen.held_out, "the search")
-    console.tell(f"to train on them: --features {','.join(chosen.features)}")
+    console.tell(f"to train on them: --features {shlex.quote(','.join(chosen.features))}")

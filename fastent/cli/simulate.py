@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from fastent.cli import console, training
+from fastent.cli.options import with_option_groups
 
 _SAMPLES_AT_ONCE = 2**24
 
@@ -17,6 +18,7 @@ class Task(StrEnum):
     RADIO = "radio"
 
 
+@with_option_groups
 def simulate(
     task: Annotated[
         Task,

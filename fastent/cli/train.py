@@ -14,7 +14,7 @@ from fastent.cli.options import (
     source_options,
     with_option_groups,
 )
-from fastent.io.report import listing
+from fastent.io.report import counted, listing
 
 if TYPE_CHECKING:
     from fastent.learn.training.fitting import Training
@@ -68,12 +68,8 @@ def _tell_classes(trained: "Training") -> None:
     model = trained.model
     recalls = trained.held_out.scores[0].recalls() if trained.held_out else {}
     for code, name in enumerate(model.classes_):
-        frames = _counted((model.training_codes_ == code).sum(), "frame")
+        frames = counted((model.training_codes_ == code).sum(), "frame")
         recall = f", recall {recalls[name]:.1%}" if name in recalls else ""
         console.tell(
-            f"  {name}: {frames}, {_counted(trained.recordings[code], 'recording')}{recall}"
+            f"  {name}: {frames}, {counted(trained.recordings[code], 'recording')}{recall}"
         )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -92,6 +92,7 @@ def label_samples(
     spans = itertools.pairwise([*starts.tolist(), len(values)])
     homes = np.searchsorted(firsts, starts, side="right") - 1
     annotations = []
+    runs = []
     names = label_names(values[starts], reading)
     for (start, stop), home, name in zip(spans, homes, names, strict=True):
         stretch = stretches[home]
@@ -99,4 +100,11 @@ def label_samples(
         if name:
             onset = origin + (start - stretch.start) / rate
             annotations.append(Annotation(onset, (stop - start) / rate, name))
-    return replace(recording, annotations=tuple(annotations), labelled_by_annotations=True)
+            runs.append(Annotation(start, stop - start, name))
+    has_one_rate = len({channel.rate for channel in recording.channels}) == 1
+    return replace(
+        recording,
+        annotations=tuple(annotations),
+        labelled_by_annotations=True,
+        label_runs=tuple(runs) if has_one_rate else (),
+    )

@@ -72,6 +72,8 @@ class Recording:
         Each has an `onset`, `duration` and `label`.
     labelled_by_annotations
         Whether the file gives them as the labels of its samples.
+    label_runs
+        Those labels by stored samples, which still tells them apart where a clock starts again.
     start
         Where a segment begins in its file, in samples.
     source, files
@@ -87,6 +89,7 @@ class Recording:
     snr: np.ndarray | None = field(default=None, repr=False)
     annotations: tuple[Annotation, ...] = field(default=(), repr=False)
     labelled_by_annotations: bool = False
+    label_runs: tuple[Annotation, ...] = field(default=(), repr=False)
     start: int = 0
     source: str = ""
     files: tuple[Path, ...] = field(default=(), repr=False)

@@ -20,6 +20,10 @@ def listing(names: Sequence[str], limit: int = 8) -> str:
     return ", ".join(name[:200] for name in names[:limit]) + rest
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def error_line(error: BaseException) -> str:
     """An error's cause, on one line."""
     if isinstance(error, OSError) and error.strerror:

@@ -72,6 +72,7 @@ class Framing:
     def cut(self, recordings: list[Recording], note: Note) -> list[Frames]:
         """All the frames of one file. A ValueError says why it has none."""
         grouped = [list(self._groups(recording, note)) for recording in recordings]
+        is_in_samples = isinstance(self.window, int) and not self.whose
         causes = {}
         signals = []
         trailing = set()
@@ -84,7 +85,7 @@ class Framing:
                     causes[group] = str(error)
             if self.all_rates and len(cuts) > 1:
                 cuts = [self._line_up(cuts, note)]
-            elif isinstance(self.window, int) and len({one.rate for one in groups}) > 1:
+            elif is_in_samples and len({one.rate for one in groups}) > 1:
                 note(
                     f"its channels differ in rate, so {self.window:,} samples are not the same "
                     "time in each; a window such as `window='30s'` is"
@@ -130,7 +131,9 @@ class Framing:
             hint = "; is `axis=` right?" if recording.row_count > window else ""
             raise ValueError(f"it has {longest:,} samples{between}, fewer than {wanted}{hint}")
         timeline = None
-        if recording.labelled_by_annotations:
+        if recording.label_runs:
+            timeline = Timeline(recording.label_runs, 1)
+        elif recording.labelled_by_annotations:
             timeline = Timeline(recording.annotations, rate or 1)
         return [self._windows(recording, one, window, hop, timeline) for one in stretches]
 
@@ -146,9 +149,11 @@ class Framing:
         length = window or samples
         hop = min(hop or length, samples)
         width = 1 if self.together else len(recording.channels)
-        labels, snr = recording.labels, recording.snr
+        labels = recording.labels
+        snr = recording.snr
+        by_samples = bool(recording.label_runs)
         if labels is not None or snr is not None or recording.annotations:
-            recording = replace(recording, labels=None, snr=None, annotations=())
+            recording = replace(recording, labels=None, snr=None, annotations=(), label_runs=())
         frames = Frames(
             recording,
             stretch,
@@ -162,7 +167,8 @@ class Framing:
         )
         if timeline is None or not frames.windows:
             return frames
-        found = timeline.label_windows(frames.origin, len(frames.windows), length, hop)
+        origin = recording.start + stretch.start if by_samples else frames.origin
+        found = timeline.label_windows(origin, len(frames.windows), length, hop)
         return replace(frames, window_labels=found)
 
     def _line_up(self, cuts: list[list[Frames]], note: Note) -> list[Frames]:

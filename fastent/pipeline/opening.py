@@ -120,7 +120,7 @@ def _with_labels(
         if not all(channel.rate for recording in recordings for channel in recording.channels):
             raise ValueError("labels over time need its sampling rate; pass `rate=`")
         annotations = annotations_for(recordings[0].files[0], label_file, note, options)
-        recordings = [replace(recording, annotations=annotations) for recording in recordings]
+        recordings = [replace(one, annotations=annotations, label_runs=()) for one in recordings]
     found = {one for recording in recordings for one in recording.annotations}
     events = sum(one.duration == 0 for one in found)
     if events == len(found):

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from fastent.core.durations import Extent, to_samples
 from fastent.pipeline.frames import Frames
 from fastent.pipeline.framing import Framing
 from fastent.pipeline.source import Source, open_source
@@ -16,10 +17,10 @@ def plot_file(
     features: str,
     *,
     signal: int = 0,
-    start: int = 0,
-    samples: int | None = None,
-    window: int | None = None,
-    hop: int | None = None,
+    start: Extent | None = None,
+    samples: Extent | None = None,
+    window: Extent | None = None,
+    hop: Extent | None = None,
     frequency: float | None = None,
     **options: Any,
 ) -> None:
@@ -28,6 +29,8 @@ def plot_file(
     with open_source(path, Framing(any_length=True), output=output, **options) as source:
         source.report.raise_failures()
         frame = _find_signal(source, signal, path)
+    start = 0 if start in (None, 0, "0s") else to_samples("start", start or 0, frame.rate)
+    samples = None if samples is None else to_samples("stretch", samples, frame.rate)
     if start >= frame.length:
         raise ValueError(f"`start=` must be below the signal's {frame.length:,} samples")
     count = min(samples or MAX_SAMPLES, frame.length - start)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastent.core.durations import Extent, window_samples
 from fastent.core.extraction import extract
 from fastent.core.framing import as_samples
 from fastent.core.table import FeatureTable
@@ -37,8 +38,8 @@ def plot_recording(
     x: ArrayLike,
     features: str | Iterable[str] = "radar7",
     *,
-    window: int | None = None,
-    hop: int | None = None,
+    window: Extent | None = None,
+    hop: Extent | None = None,
     rate: float | None = None,
     frequency: float | None = None,
     start: int = 0,
@@ -63,6 +64,7 @@ def plot_recording(
         raise ValueError("the signal is constant or missing, so there is nothing to draw")
     whole = np.where(known, x, x[known].mean())
     whole /= np.abs(whole).max()
+    window, hop = window_samples(window, hop, rate)
     window = window or min(len(x), int(np.clip(2 ** (len(x).bit_length() - 6), 64, 2048)))
     hop = hop or max(1, window // 4, min(window, len(x) // _COLUMNS))
     table = extract(x, features, window=window, hop=hop, rate=rate, n_jobs=n_jobs)

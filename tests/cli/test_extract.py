@@ -247,3 +247,19 @@ def test_going_on_after_a_kill(run, how):
 def test_the_eeg_folder(run, data_dir):
     status, table, _ = run(data_dir / "eeg", "-f", "radar7,sample_entropy,approximate_entropy")
     assert (status, table["label"]) == (0, ["A_Z"] * 20 + ["C_N"] * 20 + ["E_S"] * 20)
+
+
+def test_features_that_are_given_in_parts_are_all_computed(run):
+    assert list(run("x.npy", "-f", "rms", "--features=std,mean")[1])[-3:] == ["rms", "std", "mean"]
+
+
+@pytest.mark.parametrize("rate", ["2.5e5", "250k", "0.25M", "250 kHz", "250000Hz", "0.25MS/s"])
+def test_a_rate_as_radio_tools_take_it(run, rate):
+    assert run("x.npy", *MOBILITY, "--window", 500, "--rate", rate)[1]["time"][1] == "0.002"
+
+
+@pytest.mark.parametrize("rate", ["173,61", "2m", "k", "", "fast", "1e", "nan", "0k"])
+def test_a_doubtful_rate_is_refused(run, rate):
+    status, _, err = run("x.npy", *MOBILITY, "--rate", rate)
+    assert status
+    assert "rate" in err

@@ -51,7 +51,18 @@ def test_the_command(tmp_path, monkeypatch, capsys):
         ("--signal 1", "constant"),
         ("--signal 3", "below 3"),
         ("--start 6000", "6,000 samples"),
+        ("--start 60s --rate 100", "6,000 samples"),
+        ("--window 2s", "needs the sampling rate; give it with --rate"),
         ("-o x.bmp", "must end in .png"),
     ]:
         assert main(command + arguments.split()) == 1
         assert message in capsys.readouterr().err
+
+
+def test_times_give_the_picture_of_their_samples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("x.npy", TONE.real)
+    command = "plot x.npy -f hjorth_mobility --rate 100 --start {} --samples {} --window {} -o {}"
+    assert main(command.format("2s", "5s", "500ms", "a.png").split()) == 0
+    assert main(command.format(200, 500, 50, "b.png").split()) == 0
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()

@@ -65,7 +65,7 @@ def test_predict_gives_noise_and_strangers_no_label_and_says_why(run, saved):
     out, err = run("predict", "m", "noise.npy", "stranger.npy")
     assert [row["label"] for row in rows(out)] == [""] * 60
     assert "noise.npy: no label, as nothing but noise was found" in err
-    assert "stranger.npy: 30 frames got no label: they are unlike the training frames" in err
+    assert "stranger.npy: 30 frames got no label, being unlike the training frames" in err
     verdicts = rows(run("predict", "m", "noise.npy", "stranger.npy", "--per-file")[0])
     assert [(row["label"], row["frames"]) for row in verdicts] == [("", "30")] * 2
     assert all(row["label"] for row in rows(run("predict", "m", "noise.npy", "--always-label")[0]))

@@ -105,7 +105,7 @@ def test_predict_gives_no_label_to_a_flat_frame(run, files, signals):
     np.save("flat.npy", np.zeros(256))
     out, err = run("predict", "radar.fastent", "some.npy")
     assert [row["label"] for row in rows(out)] == ["", "BPSK"]
-    assert "1 frames got no label" in err
+    assert "1 frame got no label" in err
     assert "no sampling rate is stated" in err
     verdicts = rows(run("predict", "radar.fastent", "some.npy", "flat.npy", "--per-file")[0])
     assert [(row["label"], row["frames"]) for row in verdicts] == [("BPSK", "1"), ("", "0")]

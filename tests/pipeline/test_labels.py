@@ -148,3 +148,11 @@ def test_labels_that_are_spelled_alike_are_named(extract, said):
     Path("stages.csv").write_text("onset,duration,label\n0,2,Wake\n2,2,N1\n4,2,wake.\n")
     extract("x.npz", window="1s", labels="stages.csv")
     assert any("kept apart: 'Wake' and 'wake.'" in line for line in said)
+
+
+@pytest.mark.parametrize("clock", ["time (s)", "time (ticks)"])
+@pytest.mark.parametrize("window", [None, 100])
+def test_trials_whose_clock_starts_again_keep_their_own_labels(extract, clock, window):
+    rows = (f"{k % 200 / 100},{x},{'ABA'[k // 200]}\n" for k, x in enumerate(NOISE))
+    Path("x.csv").write_text(f"{clock},eeg,label\n" + "".join(rows))
+    assert "".join(extract("x.csv", window=window)["label"]) == ("AABBAA" if window else "ABA")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fastent.core.durations import Extent, to_samples
 from fastent.io.atomic import check_output
-from fastent.io.report import listing
+from fastent.io.report import counted, listing
 from fastent.io.tables import Columns, check_table_path
 from fastent.learn.estimators.fingerprints import share_samples
 from fastent.learn.estimators.layout import has_features
@@ -278,16 +278,17 @@ def _classify(
         yield rows._replace(columns={"probabilities": probabilities, "usable": usable})
     if unusable:
         source.report.tell(
-            f"{unusable:,} frames got no label: they are constant or have missing samples"
+            f"{counted(unusable, 'frame')} got no label, being constant or incomplete"
         )
     if strange:
         files = listing([name for name, _ in strange.most_common()], 3)
         cause = "unlike the training frames, as noise or a class that was not trained on would be"
+        frames = counted(strange.total(), "frame")
         source.report.tell(
-            f"{files}: {strange.total():,} frames got no label: they are {cause}; "
+            f"{files}: {frames} got no label, being {cause}; "
             "`always_label=True` gives the nearest class"
             if refuses
-            else f"warning: {files}: {strange.total():,} frames are {cause}. A model that is "
+            else f"warning: {files}: {frames} got a label, though {cause}. A model that is "
             "trained again gives those no label"
         )
 

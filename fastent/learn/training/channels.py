@@ -35,6 +35,8 @@ class ExampleFraming(Framing):
             if are_numbered(names) != are_numbered(self.channels) and len(names) > 1:
                 note("its channels were taken in their order, as only one side has names for them")
             return recording.select(match_channels(self.channels, names, note))
+        if self.channels and len(names) > 1 and not recording.is_array:
+            note(f"the model takes one channel, so each of {listing(names)} is judged; see `key=`")
         return recording
 
 

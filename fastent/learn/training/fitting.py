@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastent.io.report import counted
 from fastent.io.tables import Columns, check_table_path
 from fastent.learn.estimators.classifiers import make_classifier
 from fastent.learn.estimators.folds import TooFewToSplitError, make_folds, most_folds, seeded, take
@@ -114,6 +115,8 @@ def select_on_files(
 
     with training_set(model, paths, output=output, **options) as data:
         most_folds(data.examples.labels, data.grouping.groups)
+        if (count or 0) > (width := len(model.feature_names_)):
+            raise ValueError(f"`count={count}` is more than the {counted(width, 'column')}")
         selector = search(data.examples.table, data.all_rows, count)
         chosen = selector.selected_
         if not len(chosen):
