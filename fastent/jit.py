@@ -23,7 +23,7 @@ from fastent.kernels.spectral import singular, spectra
 from fastent.kernels.support.compile import helper, kernel
 from fastent.kernels.support.elementary import LN2
 from fastent.kernels.support.entropies import shannon
-from fastent.kernels.support.levels import SD, measure_levels, sd_times, standardize
+from fastent.kernels.support.levels import COLUMNS, SD, measure_levels, sd_times, standardize
 from fastent.kernels.support.sorting import sort
 from fastent.kernels.symbolic import patterns
 from fastent.kernels.templates import boxes, fuzzy, fuzzy_line, fuzzy_series, matches
@@ -47,10 +47,10 @@ def _as_batch(x: np.ndarray, shortest: int, valid: bool) -> tuple[np.ndarray, np
         raise ValueError("a parameter is out of range")
     if x.ndim != 1 or x.size < shortest:
         raise ValueError("the frame must be one-dimensional and long enough for these parameters")
-    frames, levels = np.empty((1, x.size), np.float64), np.empty((1, 4), np.float64)
+    frames, levels = np.empty((1, x.size), np.float64), np.empty((1, COLUMNS), np.float64)
     for i in range(x.size):
         frames[0, i] = x[i]
-    measure_levels(frames, 1, levels)
+    measure_levels(frames, 1, levels, None)
     return frames, levels
 
 
@@ -76,7 +76,7 @@ def _matching(x: np.ndarray, m: int, delay: int, r: float, tolerance: float, col
     radius = sd_times(levels, float(r))[0] if math.isnan(tolerance) else tolerance
     tail, out = _count(frames[0, x.size - m * delay :], m, delay, radius), np.empty(4, np.float64)
     counts = _count(frames[0], m, delay, radius)
-    matches.summarize(counts, x.size, m, delay, float(tail[matches.SHORT].sum()), out)
+    matches.summarize_whole(counts, tail, m, delay, out)
     return out[column]
 
 
@@ -104,10 +104,11 @@ def fuzzy_entropy(
     if not levels[0, SD] > 0:
         return levels[0, SD]
     frames, steepness = standardize(frames, levels), np.full(1, 1 / (r * LN2))
-    sums = fuzzy_line.new_sums(frames, m, delay, float(power), steepness)
-    fuzzy_series.fill_sums(frames, m, delay, float(power), steepness, sums)
-    fuzzy.fill_sums(frames, None, m, delay, float(power), steepness, sums)
-    return (sums[0, 0] - sums[0, 1]) * LN2
+    counts = np.full(1, x.size - m * delay)
+    sums = fuzzy_line.new_sums(frames, counts, m, delay, float(power), steepness)
+    fuzzy_series.fill_sums(frames, counts, m, delay, float(power), steepness, sums)
+    fuzzy.fill_sums(frames, counts, None, counts, m, delay, float(power), steepness, sums)
+    return fuzzy.entropy_of(sums)[0]
 
 
 @kernel()

@@ -68,7 +68,7 @@ class Rules(TypedDict, total=False):
     wraps: Callable[..., "Feature"] | None
     # These are called as they are, and not with the parameters that they name.
     pool: Callable[..., np.ndarray] | None
-    skip: Callable[..., Any] | None
+    skip: Callable[..., Any] | bool | None
     learn: Callable[[np.ndarray], Mapping[str, Any]] | None
     convert: Callable[[Any, dict[str, Any]], Any] | None
 

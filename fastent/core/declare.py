@@ -62,9 +62,10 @@ def feature(
         frame at every scale.
     whole : bool
         Whether its values are whole numbers, so that one frame gives an int.
-    skip : callable
-        Gives the feature the parameter `missing`. It takes the specification and the signals of
-        one frame that has NaN in it, and returns the frame's values. Several frames are pooled.
+    skip : True or callable
+        Gives the feature the parameter `missing`. True says that the function itself passes over
+        NaN in any of its frames. A callable takes the specification and the signals of one frame
+        that has NaN in it, and returns the frame's values. Several frames are pooled.
     pool : callable
         Like the function, with one more keyword `offsets`. It gives one value for each run of so
         many frames, from their pooled counts, for the refined multiscale entropy.

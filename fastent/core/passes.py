@@ -11,7 +11,7 @@ import numpy as np
 from fastent.core.declaration import Gives
 from fastent.core.framing import take_rows
 from fastent.core.signals import VIEWS, Signal
-from fastent.core.specs import Spec, least_sd
+from fastent.core.specs import Spec, lack_samples, least_sd
 from fastent.core.undefined import CONSTANT, MISSING
 from fastent.core.workers import INLINE, Workers, check_jobs, reveal_interrupt, spans, workers_for
 from fastent.kernels.support.levels import NOISE, all_finite
@@ -69,6 +69,8 @@ class Pass:
         self.dtype: type = np.float64
         self._length = max(lengths)
         self._steps: list[_Step] = []
+        # It spares frames with gaps being measured twice.
+        self._all_skip = not is_complex and all(spec.skips for spec in specs)
         for spec in specs:
             for view in VIEWS if is_complex and spec.rule("real_only") else [None]:
                 self._add(spec, view, lengths, is_complex and view is None)
@@ -159,7 +161,10 @@ class Pass:
     def _of_chunk(
         self, inputs: Sequence[np.ndarray], start: int, stop: int, workers: Workers
     ) -> tuple[np.ndarray, dict[str, int]]:
-        signals = [Signal(take_rows(frames, start, stop), workers, start) for frames in inputs]
+        signals = [
+            Signal(take_rows(frames, start, stop), workers, start, skips=self._all_skip)
+            for frames in inputs
+        ]
         flatness = _SINGLE_PRECISION_NOISE if inputs[0].itemsize == 8 else NOISE
         if len(self.groups) == 1:
             return self._of_group(signals, flatness)
@@ -196,6 +201,7 @@ class Pass:
             if cause := spec.rule("undefined"):
                 counts = (~np.isfinite(values[:, columns])).sum(axis=1)
                 sd = least_sd(_seen(signals, view, flatness) if view else signals)
+                sd[lack_samples(signals)] = np.nan
                 causes[MISSING] += int(counts[np.isnan(sd)].sum())
                 causes[CONSTANT] += int(counts[sd == 0].sum())
                 causes[f"{spec.feature.name} finding {cause}"] += int(counts[sd > 0].sum())

@@ -40,7 +40,8 @@ def shared(
 
 
 class Signal:
-    """Some frames of one signal, as a feature gets them. None of them has a missing sample.
+    """Some frames of one signal, as a feature gets them. None of them has a missing sample,
+    unless the feature has the rule `skip`.
 
     Attributes
     ----------
@@ -75,6 +76,7 @@ class Signal:
         ties: float = 0.0,
         levels: np.ndarray | None = None,
         may_be_flawed: bool = True,
+        skips: bool = False,
     ) -> None:
         self.samples = samples
         #: For a feature that splits the work on one long frame.
@@ -87,20 +89,32 @@ class Signal:
         self.memo: dict[Hashable, Any] = {}
         if levels is not None:
             flaws = may_be_flawed and kernels.count_flawed(levels)
-        elif samples.dtype.kind == "c":
-            levels = np.empty((len(samples), 4))
-            flaws = kernels.measure_levels(samples.view(np.float64), 2, levels)
         else:
-            levels = np.empty((len(samples), 4))
-            flaws = kernels.measure_levels(samples, 1, levels)
-        #: (frames, 4), as in `kernels.support.levels`.
+            levels = np.empty((len(samples), kernels.COLUMNS))
+            flaws = self._measure_present(levels) if skips else self._measure(levels, None)
+        #: A row for each frame, as in `kernels.support.levels`.
         self.levels = levels
-        #: How many samples of a frame the levels were measured on.
+        #: The length of the frames that the levels were measured on.
         self.measured = samples.shape[1]
-        #: Whether the frames may hold NaN all the same, with the levels of their other samples.
-        self.has_gaps = False
-        #: Whether any frame is constant or has a missing sample.
+        #: Whether any frame may hold NaN, with the levels of its other samples.
+        self.has_gaps = skips and bool(levels[:, kernels.MISSING].any())
+        #: Whether any frame is constant, or has no levels for lack of samples.
         self.is_flawed = flaws > 0
+
+    def _measure(self, levels: np.ndarray, skips: bool | None) -> int:
+        if self.samples.dtype.kind == "c":
+            return kernels.measure_levels(self.samples.view(np.float64), 2, levels, skips)
+        return kernels.measure_levels(self.samples, 1, levels, skips)
+
+    def _measure_present(self, levels: np.ndarray) -> int:
+        """Kernels know a missing sample as NaN, in both parts if it is complex."""
+        if not self.is_complex:
+            flaws = self._measure(levels, True)
+            if not (flaws and np.isinf(levels[:, kernels.PEAK]).any()):
+                return flaws
+        gap = complex(np.nan, np.nan) if self.is_complex else np.nan
+        self.samples = np.where(np.isfinite(self.samples), self.samples, gap)
+        return self._measure(levels, True)
 
     @property
     def length(self) -> int:
@@ -118,6 +132,11 @@ class Signal:
     @property
     def sd(self) -> np.ndarray:
         return kernels.sd_times(self.levels, 1.0)
+
+    @property
+    def present(self) -> np.ndarray:
+        """How many samples each frame's levels were measured on."""
+        return self.measured - self.levels[:, kernels.MISSING]
 
     @property
     @shared
@@ -145,7 +164,8 @@ class Signal:
 
     def _like(self, samples: np.ndarray, rows: int | np.ndarray, levels: np.ndarray) -> "Signal":
         other = Signal(samples, self.workers, rows, self.ties, levels, self.is_flawed)
-        other.measured, other.has_gaps = self.measured, self.has_gaps
+        other.measured = self.measured
+        other.has_gaps = self.has_gaps and bool(levels[:, kernels.MISSING].any())
         return other
 
     def where(self, kept: np.ndarray) -> "Signal":
@@ -171,17 +191,19 @@ class Signal:
         derived.ties = kernels.NOISE
         return derived
 
-    def gapped(self, frames: slice) -> "Signal":
-        """Some frames with NaN for all that is missing, and the levels of their other samples."""
-        samples, rows = self.samples[frames], self._places()[frames]
-        if self.has_gaps:
-            return self._like(samples, rows, self.levels[frames])
-        is_present = np.isfinite(samples)
-        present = Signal((samples[is_present] if is_present.any() else samples[0])[None])
-        samples, levels = np.where(is_present, samples, np.nan), present.levels
-        gapped = self._like(samples, rows, levels.repeat(len(samples), axis=0))
-        gapped.measured, gapped.has_gaps = present.length, True
-        return gapped
+    def gapped(self) -> "Signal":
+        """With NaN for all that is missing, and the levels of the other samples."""
+        if self.has_gaps or not self.is_flawed:
+            return self
+        return self._remeasured()
+
+    @shared
+    def _remeasured(self) -> "Signal":
+        return Signal(self.samples, self.workers, self.rows, self.ties, skips=True)
+
+    def run(self, frames: slice) -> "Signal":
+        """Some frames that follow each other."""
+        return self._like(self.samples[frames], self._places()[frames], self.levels[frames])
 
     def merged(self, samples: np.ndarray) -> "Signal":
         """One frame without gaps that stands for these, with the levels of the first."""

@@ -10,7 +10,7 @@ import numpy as np
 from fastent.core.declaration import Feature, Gives, Takes
 from fastent.core.errors import UnknownNameError
 from fastent.core.signals import Channels, Signal
-from fastent.kernels.support.levels import SD
+from fastent.kernels.support.levels import MISSING, SD
 
 
 class Spec:
@@ -154,6 +154,13 @@ class Spec:
             if offsets == 1 and self._is_direct:
                 return self.feature.function(*signals, **self._arguments)
             return self.compute(signals, offsets)
+        if self.skips:
+            signals = [signal.gapped() for signal in signals]
+        skip: Any = self.feature.rules["skip"]
+        one_by_one = self.skips and callable(skip)
+        if not (one_by_one or any(signal.is_flawed for signal in signals)):
+            return self.compute(signals, offsets)
+
         facts = signals[0].length, signals[0].is_complex, len(signals)
         sd, constant = least_sd(signals), self.rule("constant", *facts)
         is_grid = self.feature.gives is Gives.GRID
@@ -163,24 +170,16 @@ class Spec:
         if constant is not None:
             values[sd == 0] = constant
             usable = sd > 0
-        if self.skips or signals[0].has_gaps:
-            is_gapped = np.isnan(sd) | signals[0].has_gaps
-            is_gapped = is_gapped.reshape(-1, offsets).any(axis=1).repeat(offsets)
+        if one_by_one:
+            is_gapped = usable & lack_samples(signals)
             usable &= ~is_gapped
             for first in np.flatnonzero(is_gapped)[::offsets]:
                 signals[0].workers.stop_if_cancelled()
                 run = slice(first, first + offsets)
-                values[run] = self._skip([signal.gapped(run) for signal in signals], constant)
+                values[run] = skip(self, [x.run(run) for x in signals])
         if usable.any():
             values[usable] = self.compute([signal.where(usable) for signal in signals], offsets)
         return values
-
-    def _skip(self, signals: Sequence[Signal], constant: float | None) -> Any:
-        sd = least_sd(signals)[0]
-        if np.isnan(sd) or (sd == 0 and constant is not None):
-            return np.nan if np.isnan(sd) else constant
-        skip = self.feature.rules["skip"]
-        return self.compute(signals) if skip is None else skip(self, signals)
 
     def compute(self, signals: Sequence[Signal], offsets: int = 1, **changes: Any) -> np.ndarray:
         """What the feature's function gives, with any parameters changed and none checked."""
@@ -203,3 +202,8 @@ class Spec:
 def least_sd(signals: Sequence[Signal]) -> np.ndarray:
     """For each frame: NaN if any signal lacks a sample, or else 0 if any is constant."""
     return np.min([signal.levels[:, SD] for signal in signals], axis=0)
+
+
+def lack_samples(signals: Sequence[Signal]) -> np.ndarray:
+    """For each frame, whether any signal has samples that are skipped."""
+    return np.any([signal.levels[:, MISSING] for signal in signals], axis=0)

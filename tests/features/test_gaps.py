@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy.spatial import KDTree
 
 import fastent as fe
+from fastent.core.declaration import Takes
 from fastent.core.registry import FEATURES
 from tests import naive
 from tests.declared import OURS, signals_for
@@ -102,6 +103,32 @@ def test_too_little_is_left(name):
     values = function(*signals, missing="skip")
     assert_array_equal(values[0], function(*(x[0] for x in signals)))
     assert np.isnan(values[1]).all()
+
+
+@pytest.mark.parametrize("name", SKIPPING)
+def test_values_do_not_depend_on_the_gaps_of_other_frames(name):
+    batch = np.array([make("noise", 300, seed) for seed in range(5)])
+    batch[0, :20] = batch[2, 40::37] = batch[3, 250:] = np.nan
+    batch[3, 9] = -np.inf
+    function, frames = getattr(fe, name), [signals_for(name, x) for x in batch]
+    values = function(*map(np.array, zip(*frames, strict=True)), missing="skip")
+    assert_array_equal(values, [function(*signals, missing="skip") for signals in frames])
+    assert_array_equal(values[1], function(*frames[1]))
+
+
+@pytest.mark.parametrize("name", [name for name in SKIPPING if FEATURES[name].takes is Takes.PAIR])
+def test_either_signal_may_have_the_gap(name):
+    x, y = make("noise", 300, 1), make("noise", 200, 2)
+    function, padded = getattr(fe, name), np.r_[y, [np.nan] * 7]
+    assert_close(function(x, padded, missing="skip"), function(x, y))
+    assert_close(function(padded, x, missing="skip"), function(y, x))
+
+
+def test_complex_frames_lack_a_sample_if_either_part_is_missing():
+    x = make("noise", 50, 1) + 1j * make("noise", 50, 2) + 3
+    gapped = np.r_[complex(np.nan, 9), x, complex(9, np.inf)]
+    assert_close(fe.std(gapped, ddof=1, missing="skip"), x.std(ddof=1))
+    assert_close(fe.rms(gapped, missing="skip"), np.sqrt(np.mean(abs(x) ** 2)))
 
 
 def test_extract_skips_where_it_can():

@@ -18,7 +18,7 @@ from fastent.core.parameters import Delay, Embedding, Parameter
 from fastent.core.signals import Channels
 from fastent.core.workers import Workers, spans
 from fastent.features.dynamics.embedding import count_tasks, longest_frame
-from fastent.features.gaps import as_it_is
+from fastent.features.gaps import frame_by_frame
 from fastent.features.multichannel.composites import composites, standardized_peaks
 from fastent.features.templates.fuzzy import Power
 from fastent.features.templates.matching import template_length
@@ -39,7 +39,7 @@ _MATCHING = Rules(
     max_length=lambda m, channels: longest_frame(m * channels + 1) // channels,
     cost=lambda m, channels, length: 3e-11 * m * channels**3 * length * (length + 200),
     anchored=True,
-    skip=as_it_is,
+    skip=frame_by_frame,
     undefined="no matching templates (raise r, or use longer frames)",
 )
 
@@ -66,7 +66,7 @@ def _log_means(templates: np.ndarray, rows: slice, log_sums: LogSums) -> np.ndar
 def _entropy(x: Channels, offsets: int, m: int, delay: int, log_sums: LogSums) -> np.ndarray:
     templates = composites(x, m + 1, delay)
     with np.errstate(divide="ignore", invalid="ignore"):
-        if x[0].has_gaps:
+        if any(one.has_gaps for one in x):
             wholes = (one[None, ..., ~np.isnan(one).any(axis=(0, 1))] for one in templates)
             means = np.hstack([_log_means(whole, slice(1), log_sums) for whole in wholes])
         else:

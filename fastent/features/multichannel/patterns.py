@@ -11,10 +11,9 @@ from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Embedding, Parameter
 from fastent.core.registry import FEATURES
 from fastent.core.signals import Channels, Signal
-from fastent.features.gaps import by_templates
 from fastent.features.multichannel.composites import composites, standardized_peaks
 from fastent.features.symbolic.words import Classes, WordSize, longest_for_words
-from fastent.kernels.support.levels import MEAN, NOISE, PEAK
+from fastent.kernels.support.levels import COLUMNS, MEAN, MISSING, NOISE, PEAK
 
 Joint = Annotated[
     bool,
@@ -30,7 +29,7 @@ _PATTERNS = Rules(
     real_only=True,
     min_length=lambda m, delay: (m - 1) * delay + 1,
     anchored=True,
-    skip=by_templates(lambda parameters: parameters["m"]),
+    skip=True,
     undefined="no template that is whole in all channels",
 )
 
@@ -40,10 +39,14 @@ def _as_one_signal(
 ) -> tuple[Signal, int, int]:
     """A frame for each run of `offsets`, and the size and delay that give it their templates."""
     templates = composites(x, m, delay)
+    has_gaps = any(one.has_gaps for one in x)
+    if has_gaps:  # a template must be whole in all channels
+        templates = np.where(np.isnan(templates).any((1, 2), keepdims=True), np.nan, templates)
     runs = templates.reshape(-1, offsets, *templates.shape[1:])
     frames = runs.transpose((0, 2, 3, 1, 4) if joint else (0, 3, 2, 1, 4)).reshape(len(runs), -1)
-    levels = np.ones((len(frames), 4))
+    levels = np.ones((len(frames), COLUMNS))
     levels[:, MEAN] = 0.0
+    levels[:, MISSING] = has_gaps
     levels[:, PEAK] = standardized_peaks(x)[::offsets]
     size = m * len(x) if joint else m
     whole = Signal(np.ascontiguousarray(frames), x[0].workers, ties=NOISE, levels=levels)

@@ -9,7 +9,7 @@ from fastent.core.declaration import Columns, Rules
 from fastent.core.declare import feature
 from fastent.core.parameters import Parameter
 from fastent.core.signals import Signal
-from fastent.features.gaps import as_it_is, by_templates
+from fastent.features.gaps import by_templates, frame_by_frame
 from fastent.features.statistics.level import Lag
 from fastent.kernels.statistics import heartbeats
 from fastent.kernels.support.levels import NOISE, PEAK, SCALE
@@ -17,7 +17,7 @@ from fastent.kernels.support.levels import NOISE, PEAK, SCALE
 _OF_THE_PLOT = Rules(
     real_only=True,
     min_length=lambda delay: delay + 2,
-    skip=by_templates(lambda _: 2, fewest=2),
+    skip=by_templates(lambda _: 2),
 )
 
 
@@ -94,7 +94,7 @@ def heart_rate_asymmetry(x: Signal, *, delay: Lag = 1) -> Columns:
     min_length=3,
     columns=("pip", "ials", "pss", "pas"),
     constant=np.nan,
-    skip=as_it_is,
+    skip=True,
     undefined="no two successive intervals that differ",
 )
 def heart_rate_fragmentation(x: Signal) -> Columns:
@@ -120,7 +120,7 @@ def heart_rate_fragmentation(x: Signal) -> Columns:
     min_length=3,
     columns=("0v", "1v", "2lv", "2uv"),
     cost=lambda length: 5e-9 * length,
-    skip=as_it_is,
+    skip=frame_by_frame,
     undefined="no three successive intervals",
 )
 def symbolic_dynamics(

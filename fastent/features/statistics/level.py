@@ -1,6 +1,5 @@
 """The level of a frame, in its own units."""
 
-import math
 from typing import Annotated
 
 import numpy as np
@@ -10,15 +9,15 @@ from fastent.core.declaration import Rules, Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Parameter
 from fastent.core.signals import Signal, shared
-from fastent.features.gaps import by_samples, by_templates
 from fastent.kernels.statistics import shape
 from fastent.kernels.support.levels import MEAN, SCALE, SD
 
-_LEVEL = Rules(cost=lambda length: 2e-10 * length, undefined="a value beyond the range of float64")
-_OF_SAMPLES = _LEVEL | Rules(skip=by_samples)
+_LEVEL = Rules(
+    cost=lambda length: 2e-10 * length, skip=True, undefined="a value beyond the range of float64"
+)
 
 
-@feature(**_OF_SAMPLES | Rules(real_only=True))
+@feature(**_LEVEL | Rules(real_only=True))
 def mean(x: Signal) -> Scalar:
     """Mean of the samples, in their own units.
 
@@ -30,7 +29,7 @@ def mean(x: Signal) -> Scalar:
     return x.levels[:, MEAN] / x.levels[:, SCALE]
 
 
-@feature(**_OF_SAMPLES | Rules(min_length=lambda ddof: ddof + 1))
+@feature(**_LEVEL | Rules(min_length=lambda ddof: ddof + 1))
 def std(
     x: Signal,
     *,
@@ -45,14 +44,15 @@ def std(
     >>> std([1, 3, 1, 3])
     1.0
     """
-    factor = math.sqrt(x.length / (x.length - ddof))
-    if not x.is_complex:
-        return x.sd_times(factor)
-    # The level of a complex frame includes its mean.
-    return x.sd_times(factor) * x.standardized.std(axis=1)
+    sd = x.sd
+    if x.is_complex:  # its level includes its mean
+        sd *= (np.nanstd if x.has_gaps else np.std)(x.standardized, axis=1)
+    if ddof:
+        sd *= np.sqrt(x.present / np.where(x.present > ddof, x.present - ddof, np.nan))
+    return sd
 
 
-@feature(**_OF_SAMPLES)
+@feature(**_LEVEL)
 def rms(x: Signal) -> Scalar:
     """Root mean square of the samples, offset included, in their own units.
 
@@ -64,7 +64,7 @@ def rms(x: Signal) -> Scalar:
     return np.sqrt(x.levels[:, MEAN] ** 2 + x.levels[:, SD] ** 2) / x.levels[:, SCALE]
 
 
-@feature(**_OF_SAMPLES | Rules(real_only=True))
+@feature(**_LEVEL | Rules(real_only=True))
 def peak_to_peak(x: Signal) -> Scalar:
     """Peak-to-peak amplitude: the largest sample less the smallest, in their own units.
 
@@ -81,9 +81,7 @@ def _steps(x: Signal, delay: int) -> np.ndarray:
     return shape.steps(x.samples, x.levels, delay)
 
 
-_OF_STEPS = _LEVEL | Rules(
-    real_only=True, min_length=lambda delay: delay + 1, skip=by_templates(lambda _: 2)
-)
+_OF_STEPS = _LEVEL | Rules(real_only=True, min_length=lambda delay: delay + 1)
 Lag = Annotated[int, Parameter(integer(1), "How many samples apart those of a pair are.")]
 
 

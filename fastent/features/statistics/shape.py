@@ -5,7 +5,6 @@ import numpy as np
 from fastent.core.declaration import Rules, Scalar
 from fastent.core.declare import feature
 from fastent.core.signals import Signal, shared
-from fastent.features.gaps import by_samples
 from fastent.kernels.statistics import shape
 from fastent.kernels.support.levels import NOISE
 
@@ -14,7 +13,7 @@ _SHAPE = Rules(
     min_length=2,
     cost=lambda length: 3e-10 * length,
     constant=np.nan,
-    skip=by_samples,
+    skip=True,
 )
 
 

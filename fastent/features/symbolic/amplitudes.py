@@ -10,17 +10,17 @@ from fastent.core.declaration import Rules, Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Embedding, Parameter
 from fastent.core.signals import Signal
-from fastent.features.gaps import as_it_is, by_samples, by_templates, whole_templates
 from fastent.features.symbolic.patterns import pool_patterns
 from fastent.features.symbolic.words import (
-    ALL_KEPT,
     LONGEST,
     Classes,
     WordSize,
+    count_present,
     equal_classes,
-    kept_words,
+    gapped_frames,
     longest_for_words,
     ordered,
+    ranked,
     slacks,
     summarize_words,
 )
@@ -35,12 +35,12 @@ _CLASSES = Rules(
     cost=lambda length: 3e-9 * length,
     constant=0.0,
     anchored=True,
-    skip=as_it_is,
+    skip=True,
     undefined="no whole template",
 )
 
 
-@feature(**_CLASSES | Rules(skip=by_samples))
+@feature(**_CLASSES)
 def histogram_entropy(
     x: Signal,
     *,
@@ -74,8 +74,12 @@ def histogram_entropy(
     if bins is None:
         bits = words.distinct_entropies(ordered(x), slacks(x, NOISE))
     else:
-        bits = summarize_words(equal_classes(x, bins), bins)[:, BITS]
-    return np.minimum(bits / math.log2(bins or x.length), 1.0) if normalize else bits
+        bits = summarize_words(x, equal_classes(x, bins), bins)[:, BITS]
+    return (
+        np.minimum(bits / np.log2(bins or np.maximum(count_present(x), 2)), 1.0)
+        if normalize
+        else bits
+    )
 
 
 @feature(
@@ -110,11 +114,12 @@ def conditional_entropy(
     >>> round(conditional_entropy([1, 2, 3, 4, 5, 6] * 20), 9)
     0.0
     """
-    symbols, kept = equal_classes(x, classes), kept_words(x, m, delay)
-    count = x.length - (m - 1) * delay
-    whole = words.summarize_words(symbols, classes, m, delay, count, kept)
-    past = words.summarize_words(symbols, classes, m - 1, delay, count, kept)
-    single = summarize_words(symbols, classes, kept=kept_words(x, 1, 1))[:, BITS]
+    symbols, count = equal_classes(x, classes), x.length - (m - 1) * delay
+    whole = summarize_words(x, symbols, classes, m, delay)
+    past = words.summarize_words(
+        symbols, classes, (m - 1, delay), count, gapped_frames(x), (m, delay)
+    )
+    single = summarize_words(x, symbols, classes)[:, BITS]
     bits = np.maximum(whole[:, BITS] - past[:, BITS], 0.0) + whole[:, SINGLES] * single
     return bits / np.where(single > 0, single, 1.0) if normalize else bits * LN2
 
@@ -124,7 +129,6 @@ def conditional_entropy(
     | Rules(
         min_length=lambda delay: delay + 1,
         pool=pool_patterns("gridded_entropy"),
-        skip=by_templates(lambda parameters: 2),
     )
 )
 def gridded_entropy(
@@ -146,7 +150,7 @@ def gridded_entropy(
     >>> round(gridded_entropy([0, 1, 2] * 10 + [0], normalize=True), 9)
     0.5
     """
-    bits = summarize_words(equal_classes(x, classes), classes, 2, delay)[:, BITS]
+    bits = summarize_words(x, equal_classes(x, classes), classes, 2, delay)[:, BITS]
     return bits / (2 * math.log2(classes)) if normalize else bits * LN2
 
 
@@ -181,17 +185,11 @@ def symbolic_entropy(
     >>> round(symbolic_entropy(np.random.RandomState(0).randn(20_000)), 2)
     3.67
     """
-    values = ordered(x)
-    present = x.length
-    kept = [ALL_KEPT, ALL_KEPT]
-    if np.isnan(values[0, -1]):  # pooled offsets do not say that they have gaps
-        present = int(np.count_nonzero(~np.isnan(values)))
-        kept = [whole_templates(x.samples[0], k, delay).astype(float) for k in (m, 2 * m)]
-    symbols, slack = np.zeros(values.shape), slacks(x, x.ties)
+    symbols, slack = np.zeros(x.samples.shape), slacks(x, x.ties)
     for k in range(1, classes):
-        edges = values[:, (k * present - 1) // classes] - slack
+        edges = ranked(x, (k * count_present(x) - 1) // classes) - slack
         symbols += x.samples >= edges[:, None]
-    nats = words.transition_entropies(symbols, classes, m, delay, *kept)
+    nats = words.transition_entropies(symbols, classes, m, delay, gapped_frames(x))
     return nats / ((m + 1) * math.log(classes)) if normalize else nats
 
 
@@ -215,8 +213,8 @@ def entropy_of_entropy(
     >>> round(entropy_of_entropy([0, 0, 0, 0, 0, 1, 0, 1] * 5, segment=4), 4)
     0.6931
     """
-    entropies = words.segment_entropies(equal_classes(x, classes), classes, segment)
-    if x.has_gaps:
-        entropies[~whole_templates(x.samples, segment, 1)[:, ::segment]] = np.nan
+    entropies = words.segment_entropies(
+        equal_classes(x, classes), classes, segment, gapped_frames(x)
+    )
     entropies.sort()
     return words.distinct_entropies(entropies, np.full(len(entropies), NOISE)) * LN2

@@ -10,14 +10,12 @@ from fastent.core.declaration import Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Parameter
 from fastent.core.signals import Signal
-from fastent.features.gaps import as_it_is, by_templates
 from fastent.features.symbolic.patterns import pool_patterns
 from fastent.features.symbolic.words import (
     WordSize,
-    kept_words,
+    gapped_frames,
     longest_for_words,
     slacks,
-    summarize_words,
 )
 from fastent.kernels.symbolic import patterns, words
 
@@ -30,7 +28,7 @@ from fastent.kernels.symbolic import patterns, words
     constant=0.0,
     anchored=True,
     pool=pool_patterns("statistical_complexity"),
-    skip=by_templates(lambda parameters: parameters["m"]),
+    skip=True,
     undefined="no whole template",
 )
 def statistical_complexity(
@@ -64,7 +62,8 @@ def statistical_complexity(
 def _swap_collisions(x: Signal, size: int, delay: int) -> np.ndarray:
     """The chance that two templates take the same number of swaps to sort."""
     swaps = words.count_swaps(x.samples, slacks(x, x.ties), size, delay)
-    summary = summarize_words(swaps, math.comb(size, 2) + 1, kept=kept_words(x, size, delay))
+    base, count = math.comb(size, 2) + 1, swaps.shape[1]
+    summary = words.summarize_words(swaps, base, (1, 1), count, gapped_frames(x), (size, delay))
     return summary[:, words.COLLISIONS]
 
 
@@ -75,7 +74,7 @@ def _swap_collisions(x: Signal, size: int, delay: int) -> np.ndarray:
     cost=lambda m, length: 5e-10 * length * (m + 6),
     constant=0.0,
     anchored=True,
-    skip=as_it_is,
+    skip=True,
     undefined="no whole template",
 )
 def bubble_entropy(x: Signal, *, m: WordSize = 2, delay: Delay = 1) -> Scalar:

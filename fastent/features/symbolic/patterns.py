@@ -18,7 +18,6 @@ from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Embedding, Parameter
 from fastent.core.registry import FEATURES
 from fastent.core.signals import Signal
-from fastent.features.gaps import by_templates
 from fastent.kernels.support.elementary import LN2
 from fastent.kernels.symbolic import patterns
 
@@ -40,6 +39,7 @@ def pool_patterns(name: str) -> Callable[..., np.ndarray]:
         merged = x.samples.reshape(-1, offsets, x.length).transpose(0, 2, 1).copy()
         levels = x.levels[::offsets].copy()
         whole = Signal(merged.reshape(len(levels), -1), x.workers, ties=x.ties, levels=levels)
+        whole.has_gaps = x.has_gaps
         return FEATURES[name].compute(whole, delay=delay * offsets, **parameters)
 
     return pool
@@ -48,7 +48,7 @@ def pool_patterns(name: str) -> Callable[..., np.ndarray]:
 @feature(
     real_only=True,
     min_length=lambda m, delay: (m - 1) * delay + 1,
-    skip=by_templates(lambda parameters: parameters["m"]),
+    skip=True,
     cost=lambda m, angles, length: 1e-9 * length * (m + len(angles)),
     constant=0.0,
 )
@@ -92,7 +92,7 @@ def slope_entropy(
     constant=0.0,
     anchored=True,
     pool=pool_patterns("permutation_entropy"),
-    skip=by_templates(lambda parameters: parameters["order"]),
+    skip=True,
     undefined="only flat templates to weigh",
 )
 def permutation_entropy(
@@ -128,7 +128,7 @@ def permutation_entropy(
     constant=0.0,
     anchored=True,
     pool=pool_patterns("dispersion_entropy"),
-    skip=by_templates(lambda parameters: parameters["m"]),
+    skip=True,
 )
 def dispersion_entropy(
     x: Signal,

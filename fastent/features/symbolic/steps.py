@@ -10,12 +10,11 @@ from fastent.core.declaration import Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Parameter
 from fastent.core.signals import Signal
-from fastent.features.gaps import as_it_is, by_templates
 from fastent.features.symbolic.patterns import pool_patterns
 from fastent.features.symbolic.words import (
     LONGEST,
     WordSize,
-    kept_words,
+    gapped_frames,
     longest_for_words,
     slacks,
 )
@@ -31,7 +30,7 @@ from fastent.kernels.symbolic import turns, words
     cost=lambda m, length: 2e-9 * length * m,
     constant=0.0,
     anchored=True,
-    skip=as_it_is,
+    skip=True,
     undefined="no whole template",
 )
 def increment_entropy(
@@ -56,11 +55,9 @@ def increment_entropy(
     1.0
     """
     symbols = words.grade_steps(x.standardized, x.levels, m, delay, resolution)
-    kept = kept_words(x, m, delay)
-    count = symbols.shape[1] // m
-    summary = words.summarize_words(
-        symbols, 2 * resolution + 1, m, count, count, kept[:-1] * kept[1:]
-    )
+    base, count = 2 * resolution + 1, symbols.shape[1] // m
+    steps = np.diff(x.standardized) if x.has_gaps else gapped_frames(x)
+    summary = words.summarize_words(symbols, base, (m, count), count, steps, (m, delay))
     return summary[:, words.BITS] / (m - 1 if normalize else 1)
 
 
@@ -96,7 +93,7 @@ def attention_entropy(x: Signal) -> Scalar:
     cost=lambda length: 3e-9 * length,
     anchored=True,
     pool=pool_patterns("phase_entropy"),
-    skip=by_templates(lambda parameters: 3),
+    skip=True,
     undefined="no point with an angle",
 )
 def phase_entropy(
@@ -129,7 +126,7 @@ def phase_entropy(
     max_length=lambda m: longest_for_words(m // 4 + 1),
     cost=lambda m, length: 5e-10 * length * (m + 4),
     anchored=True,
-    skip=as_it_is,
+    skip=True,
     undefined="no two templates in a row that are off the mean",
 )
 def diversity_entropy(

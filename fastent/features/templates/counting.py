@@ -8,7 +8,8 @@ from fastent.core.signals import Signal
 from fastent.core.workers import Workers, spans
 from fastent.kernels.support.lanes import WIDTH
 from fastent.kernels.support.sorting import sort, sort_range
-from fastent.kernels.templates import boxes, matches
+from fastent.kernels.templates import boxes, gapped, matches
+from fastent.kernels.templates.matches import SHORT
 
 _SAMPLES_PER_THREAD = 15_000
 
@@ -67,30 +68,60 @@ def count_matches(
     return counts
 
 
-def summarize_frames(x: Signal, m: int, delay: int, tolerances: np.ndarray) -> np.ndarray:
-    """As `matches.summarize_frames`, at any length."""
-    if x.length < boxes.SHORTEST:
-        return matches.summarize_frames(x.samples, m, delay, tolerances)
-    out = np.empty((len(x.samples), 4))
-    for frame, tolerance, summary in zip(x.samples, tolerances, out, strict=True):
-        tail = frame[-m * delay :]
-        tail_matches = count_matches(tail, tail, m, delay, tolerance, x.workers)[
-            matches.SHORT
-        ].sum()
-        counts = count_matches(frame, frame, m, delay, tolerance, x.workers)
-        matches.summarize(counts, x.length, m, delay, float(tail_matches), summary)
-    return out
-
-
-def summarize_pairs(
-    queries: Signal, points: Signal, m: int, delay: int, tolerances: np.ndarray
+def summarize_frames(
+    queries: Signal, points: Signal | None, m: int, delay: int, tolerances: np.ndarray
 ) -> np.ndarray:
-    """As `matches.summarize_pairs`, at any length."""
-    if max(queries.length, points.length) < boxes.SHORTEST:
-        return matches.summarize_pairs(queries.samples, points.samples, m, delay, tolerances)
-    out = np.empty((len(tolerances), 4))
-    for row, tolerance in enumerate(tolerances):
-        pair = queries.samples[row], points.samples[row]
-        counts = count_matches(*pair, m, delay, tolerance, points.workers)
-        matches.summarize(counts, points.length, m, delay, -1.0, out[row])
+    """A summary of each frame of `queries` against that of `points`, or else against itself."""
+    same, others = points is None, points or queries
+    has_gaps = queries.has_gaps or others.has_gaps
+    if m and max(queries.length, others.length) < boxes.SHORTEST:
+        if has_gaps:
+            pair = queries.samples, others.samples
+            return gapped.summarize_frames(*pair, same, m, delay, tolerances)
+        if same:
+            return matches.summarize_frames(queries.samples, m, delay, tolerances)
+        return matches.summarize_pairs(queries.samples, others.samples, m, delay, tolerances)
+
+    out, workers = np.empty((len(tolerances), 4)), queries.workers
+    size, delay = (m, delay) if m else (1, 1)
+    for row, (x, tolerance) in enumerate(zip(queries.samples, tolerances, strict=True)):
+        other = x if same else others.samples[row]
+        if has_gaps:
+            counts, templates = _count_whole(x, other, size, delay, tolerance, workers)
+        else:
+            counts = count_matches(x, other, size, delay, tolerance, workers)
+            longer = other.size - size * delay
+            templates = longer + delay, longer
+        if m == 0:
+            _summarize_samples(counts[SHORT], templates[SHORT], out[row])
+        else:
+            surplus = _surplus(counts, x, m, delay, tolerance, workers) if same else np.nan
+            matches.summarize(counts, templates, m, delay, surplus, out[row])
     return out
+
+
+def _count_whole(
+    x: np.ndarray, other: np.ndarray, m: int, delay: int, tolerance: float, workers: Workers
+) -> tuple[np.ndarray, tuple[int, int]]:
+    """The counts of frames with gaps, and the numbers of templates that they are among."""
+    filled, tolerance = gapped.fill_gaps(x, other, tolerance)
+    filled_other = filled if other is x else gapped.fill_gaps(other, x, tolerance)[0]
+    counts = count_matches(filled, filled_other, m, delay, tolerance, workers)
+    return counts, gapped.keep_whole(counts, x, other, m, delay)
+
+
+def _surplus(
+    counts: np.ndarray, x: np.ndarray, m: int, delay: int, tolerance: float, workers: Workers
+) -> float:
+    """That of `matches.summarize`."""
+    ends, with_all = gapped.stack_ends(counts, x, m, delay)
+    if not (count := ends.size // m):
+        return 0.0
+    among_ends = count_matches(ends, ends, m, count, tolerance, workers)[SHORT, :count]
+    return 2 * with_all - among_ends.sum(dtype=float)
+
+
+def _summarize_samples(counts: np.ndarray, present: int, out: np.ndarray) -> None:
+    """At m = 0, from the counts of the samples. Templates of no samples all match."""
+    everything = np.where(counts > 0, np.int32(present), counts)
+    matches.summarize(np.array([everything, counts]), (present, present), 0, 0, 0.0, out)

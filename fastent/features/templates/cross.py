@@ -1,7 +1,5 @@
 """Entropies of two signals: how the templates of one recur in the other."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,28 +7,26 @@ from fastent.core.declaration import Rules, Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Embedding, Radius, Tolerance
 from fastent.core.signals import Signal, shared
-from fastent.features.gaps import by_templates
-from fastent.features.templates.counting import summarize_pairs
+from fastent.features.templates.counting import summarize_frames
 from fastent.features.templates.fuzzy import (
     FUZZY,
     Power,
     RelativeWidth,
     Width,
-    entropy_of,
     longest_quadratic,
     quadratic_cost,
     steepness_of,
 )
 from fastent.features.templates.matching import MATCHING
 from fastent.features.templates.similarity import log_similarities
-from fastent.features.templates.skipping import summarize_by_counts
 from fastent.kernels.support.levels import MEAN, SCALE
 from fastent.kernels.templates import matches
+from fastent.kernels.templates.fuzzy import entropy_of
 
 
 def pooled_sd(x: Signal, y: Signal) -> np.ndarray:
-    total = x.measured + y.measured - 1
-    return np.hypot(*(one.sd_times(math.sqrt((one.measured - 1) / total)) for one in (x, y)))
+    totals = x.present + y.present - 1
+    return np.hypot(*(one.sd * np.sqrt((one.present - 1) / totals) for one in (x, y)))
 
 
 def _level(x: Signal) -> np.ndarray:
@@ -42,7 +38,7 @@ def _summary(
     x: Signal, y: Signal, m: int, delay: int, r: float, tolerance: ArrayLike | None
 ) -> np.ndarray:
     tolerances = r * pooled_sd(x, y) if tolerance is None else x.per_frame(tolerance)
-    summary = (summarize_by_counts if x.has_gaps else summarize_pairs)(y, x, m, delay, tolerances)
+    summary = summarize_frames(y, x, m, delay, tolerances)
     if x.is_flawed and y.is_flawed:
         summary[(x.sd == 0) & (y.sd == 0) & (_level(x) == _level(y))] = 0.0
     return summary
@@ -109,7 +105,6 @@ def cross_approximate_entropy(
         max_length=longest_quadratic,
         cost=lambda m, length: 2 * quadratic_cost(m, length),
         symmetric=True,
-        skip=by_templates(lambda parameters: parameters["m"] + 1),
     )
 )
 def cross_fuzzy_entropy(
@@ -138,4 +133,6 @@ def cross_fuzzy_entropy(
     sd[sd == 0] = 1.0  # all templates of two constants are zero, in any unit
     frames, others = (one.standardized * (one.sd / sd)[:, None] for one in (y, x))
     steepness = steepness_of(x, sd, power, r, q)
-    return entropy_of(log_similarities(frames, others, m, delay, power, steepness, x.workers))
+    has_gaps = x.has_gaps or y.has_gaps
+    sums = log_similarities(frames, others, has_gaps, m, delay, power, steepness, x.workers)
+    return entropy_of(sums)

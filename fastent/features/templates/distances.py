@@ -23,8 +23,8 @@ from fastent.features.dynamics.embedding import (
     noise_of,
     scaled,
 )
-from fastent.features.gaps import as_it_is, by_templates, restack, whole_templates
-from fastent.features.symbolic.words import WordSize, ordered
+from fastent.features.gaps import by_templates, frame_by_frame, of_whole_templates
+from fastent.features.symbolic.words import WordSize, count_present, ranked
 from fastent.features.templates.matching import template_length
 from fastent.kernels.support.entropies import shannon_rows
 from fastent.kernels.support.levels import MEAN, SCALE, SD
@@ -39,7 +39,7 @@ _PAIRS = Rules(
     max_length=longest_frame,
     cost=lambda m, length: 5e-8 * length * m + 3e-11 * length**2 * m,
     anchored=True,
-    skip=as_it_is,
+    skip=frame_by_frame,
 )
 _GROWING = _PAIRS | Rules(min_length=template_length, max_length=lambda m: longest_frame(m + 1))
 
@@ -50,22 +50,6 @@ def _pairs_within(
     """How many pairs of each frame's templates lie within its Euclidean radius."""
     blocks = arrange(frames, size, delay)
     return count_pairs(blocks, blocks, radii.reshape(-1, 1), "euclidean", 1, workers)[:, 0] / 2
-
-
-def _of_whole_templates(
-    x: Signal, size: int, delay: int, measure: Callable[[Signal, int], np.ndarray], empty: Any
-) -> np.ndarray:
-    """`measure` of frames and a delay. A frame with fewer than two whole templates gets `empty`."""
-    if not x.has_gaps:
-        return measure(x, delay)
-    values = []
-    for frame in x.samples:
-        whole = whole_templates(frame, size, delay)
-        if (count := int(np.count_nonzero(whole))) < 2:
-            values.append(empty)
-        else:
-            values.append(measure(x.merged(restack(frame, whole, size, delay)), count)[0])
-    return np.array(values)
 
 
 def _distance_histograms(x: Signal, blocks: Blocks, count: int, bins: int) -> np.ndarray:
@@ -94,7 +78,7 @@ def _distance_histograms(x: Signal, blocks: Blocks, count: int, bins: int) -> np
     **_PAIRS
     | Rules(
         constant=0.0,
-        skip=by_templates(lambda parameters: parameters["m"], fewest=2),
+        skip=by_templates(lambda parameters: parameters["m"]),
         undefined="fewer than two whole templates",
     )
 )
@@ -142,7 +126,7 @@ def _range_entropy(x: Signal, *, offsets: int, m: int, delay: int, r: float) -> 
         )
         return sum(found[1:], found[0])
 
-    matches = _of_whole_templates(x, m + 1, delay, count_matches, (0, 0))
+    matches = of_whole_templates(x, m + 1, delay, count_matches, (0, 0))
     short, long = matches.reshape(-1, offsets, 2).sum(axis=1).T
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.log(short / long)
@@ -181,10 +165,8 @@ def range_entropy(
 
 def _medians(x: Signal) -> np.ndarray:
     """In the units of `scaled`."""
-    values = ordered(x)
-    present = int(np.count_nonzero(~np.isnan(values))) if x.has_gaps else x.length
-    middle = values[:, [(present - 1) // 2, present // 2]] * x.levels[:, SCALE, None]
-    return middle.mean(axis=1)
+    present, scale = count_present(x), x.levels[:, SCALE]
+    return (ranked(x, (present - 1) // 2) * scale + ranked(x, present // 2) * scale) / 2
 
 
 @feature(**_PAIRS | Rules(constant=np.nan, undefined="fewer than two templates off the centre"))
@@ -276,4 +258,4 @@ def _correlation_sums(
         pairs = _pairs_within(scaled(one), size, delay, radii, one.workers)
         return pairs / math.comb(count_templates(one.length, size, delay), 2)
 
-    return _of_whole_templates(x, size, delay, measure, np.nan)
+    return of_whole_templates(x, size, delay, measure, np.nan)

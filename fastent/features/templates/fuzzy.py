@@ -1,7 +1,6 @@
 """Fuzzy entropy, which adds up graded similarities of templates."""
 
 import math
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,11 +15,10 @@ from fastent.core.declaration import Rules, Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Embedding, Parameter
 from fastent.core.signals import Signal
-from fastent.core.specs import Spec
-from fastent.features.gaps import restack, whole_templates
 from fastent.features.templates.matching import MOST_COORDINATES, template_length
 from fastent.features.templates.similarity import log_similarities
 from fastent.kernels.support.elementary import LN2
+from fastent.kernels.templates.fuzzy import entropy_of
 
 Power = Annotated[float, Parameter(number(0, 100, above=True), "The exponent of the distance.")]
 RelativeWidth = Annotated[
@@ -48,30 +46,16 @@ def steepness_of(
     return np.exp2(np.clip(-log_q, -990, 990)) / LN2
 
 
-def entropy_of(log_sums: np.ndarray) -> np.ndarray:
-    return (log_sums[:, 0] - log_sums[:, 1]) * LN2
-
-
 def _log_sums(
     x: Signal, m: int, delay: int, power: float, r: float, q: ArrayLike | None
 ) -> np.ndarray:
     steepness = steepness_of(x, None, power, r, q)
-    return log_similarities(x.standardized, None, m, delay, power, steepness, x.workers)
+    return log_similarities(x.standardized, None, x.has_gaps, m, delay, power, steepness, x.workers)
 
 
 def _pool_sums(x: Signal, *, offsets: int, **parameters: Any) -> np.ndarray:
     sums = _log_sums(x, **parameters).reshape(-1, offsets, 2)
     return entropy_of(np.logaddexp2.reduce(sums, axis=1))
-
-
-def _skip_gaps(spec: Spec, signals: Sequence[Signal]) -> Any:
-    (x,), sums = signals, []
-    m, delay, *rest = (spec.parameters[name] for name in ("m", "delay", "power", "r", "q"))
-    for frame in x.samples:
-        whole = whole_templates(frame, m + 1, delay)
-        if (count := int(np.count_nonzero(whole))) > 1:
-            sums.append(_log_sums(x.merged(restack(frame, whole, m + 1, delay)), m, count, *rest))
-    return entropy_of(np.logaddexp2.reduce(sums)) if sums else np.nan
 
 
 def longest_quadratic(m: int) -> int:
@@ -95,6 +79,7 @@ FUZZY = Rules(
     real_only=True,
     min_length=template_length,
     anchored=True,
+    skip=True,
     undefined="no similar templates (raise r)",
 )
 
@@ -108,7 +93,6 @@ FUZZY = Rules(
         cost=_cost,
         constant=0.0,
         pool=_pool_sums,
-        skip=_skip_gaps,
     )
 )
 def fuzzy_entropy(

@@ -10,9 +10,7 @@ from fastent.core.declaration import Rules, Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Parameter, Radius, Tolerance
 from fastent.core.signals import Signal, shared
-from fastent.features.gaps import as_it_is
 from fastent.features.templates.counting import summarize_frames
-from fastent.features.templates.skipping import summarize_by_counts
 from fastent.kernels.templates import matches
 
 # All templates of a frame are held at once.
@@ -31,9 +29,7 @@ def template_length(m: int, delay: int) -> int:
 @shared
 def _summary(x: Signal, m: int, delay: int, r: float, tolerance: ArrayLike | None) -> np.ndarray:
     tolerances = x.sd_times(r) if tolerance is None else x.per_frame(tolerance)
-    if m == 0 or x.has_gaps:
-        return summarize_by_counts(x, None, m, delay, tolerances)
-    return summarize_frames(x, m, delay, tolerances)
+    return summarize_frames(x, None, m, delay, tolerances)
 
 
 def _pool_pairs(
@@ -51,7 +47,7 @@ MATCHING = Rules(
     max_length=lambda m: min(20_000_000, MOST_COORDINATES // max(m, 1)),
     cost=lambda m, length: 1e-8 * length * max(m, 1) * (1 + min(length, 1e5) / 2e4),
     anchored=True,
-    skip=as_it_is,
+    skip=True,
     undefined="no matching templates (raise r, or use longer frames)",
 )
 

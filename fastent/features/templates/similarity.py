@@ -1,7 +1,6 @@
 """Adding up the graded similarities of templates, in frames of any length."""
 
 import functools
-import itertools
 import math
 from collections.abc import Callable, Sequence
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from fastent.core.workers import Workers, spans
 from fastent.features.templates.counting import sort_in_parts, threads_for
+from fastent.kernels.support.gaps import restack
 from fastent.kernels.support.lanes import WIDTH
 from fastent.kernels.support.levels import all_finite
 from fastent.kernels.templates import fuzzy, fuzzy_line, fuzzy_series
@@ -154,9 +154,21 @@ def _of_long_frame(
     return [short, long]
 
 
+def _templates_of(
+    frames: np.ndarray, has_gaps: bool, m: int, delay: int, spacing: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Frames, and how many of their first templates count. Those with gaps get a new delay."""
+    if has_gaps:
+        return restack(frames, m + 1, delay, spacing)
+    counts = np.empty(len(frames), np.int64)
+    counts.fill(frames.shape[1] - m * delay)
+    return frames, counts
+
+
 def log_similarities(
     frames: np.ndarray,
     others: np.ndarray | None,
+    has_gaps: bool,
     m: int,
     delay: int,
     power: float,
@@ -165,17 +177,28 @@ def log_similarities(
 ) -> np.ndarray:
     """Each frame's binary log sums at lengths m and m + 1, as `fuzzy.fill_sums` defines them."""
     length = frames.shape[1] + (0 if others is None else others.shape[1])
+    spacing = max(frames.shape[1], 0 if others is None else others.shape[1]) - m * delay
+    frames, counts = _templates_of(frames, has_gaps, m, delay, spacing)
+    other_counts = counts
+    if others is not None:
+        others, other_counts = _templates_of(others, has_gaps, m, delay, spacing)
+    delay = spacing if has_gaps else delay
+
     if length * math.isqrt(m // 4 + 1) >= _SPLIT_FROM:
-        rows = zip(frames, itertools.repeat(None) if others is None else others, steepness)  # noqa: B905
-        return np.array([_of_long_frame(x, y, m, delay, (power, s), workers) for x, y, s in rows])
+        out = np.full((len(frames), 2), -np.inf)
+        for row in np.flatnonzero(counts > 1 if others is None else counts * other_counts):
+            x = frames[row, : m * delay + counts[row]]
+            other = None if others is None else others[row, : m * delay + other_counts[row]]
+            out[row] = _of_long_frame(x, other, m, delay, (power, steepness[row]), workers)
+        return out
     if others is not None or m > 2:
         out = np.full((len(frames), 2), np.nan)
     else:
-        out = fuzzy_line.new_sums(frames, m, delay, power, steepness)
+        out = fuzzy_line.new_sums(frames, counts, m, delay, power, steepness)
     # Asking first also keeps the method that is not needed from being compiled.
     if others is None and length > fuzzy_series.SHORTEST and m <= 2:
-        fuzzy_series.fill_sums(frames, m, delay, power, steepness, out)
+        fuzzy_series.fill_sums(frames, counts, m, delay, power, steepness, out)
         if all_finite(out):
             return out
-    fuzzy.fill_sums(frames, others, m, delay, power, steepness, out)
+    fuzzy.fill_sums(frames, counts, others, other_counts, m, delay, power, steepness, out)
     return out

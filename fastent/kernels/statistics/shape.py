@@ -1,4 +1,4 @@
-"""The level and shape of a frame's samples, each in one pass."""
+"""The level and shape of a frame's samples, each in one pass. NaN is left out."""
 
 import math
 
@@ -7,15 +7,16 @@ import numpy as np
 from fastent.kernels.support.compile import kernel
 from fastent.kernels.support.lanes import (
     WIDTH,
+    count_nan,
     fma,
     keep_first,
     largest,
-    load,
     load_first,
     splat,
     total,
+    zero_nan,
 )
-from fastent.kernels.support.levels import MEAN, SCALE, SD
+from fastent.kernels.support.levels import MEAN, MISSING, SCALE, SD, extremes
 
 # Rows of `shapes`, of the standardised frame z: the means of z**3, z**4 and |z|, and the peak.
 THIRD, FOURTH, ABSOLUTE, HIGHEST = range(4)
@@ -30,12 +31,14 @@ def shapes(frames: np.ndarray, levels: np.ndarray) -> np.ndarray:
         stop = (row + 1) * size
         for i in range(row * size, stop, WIDTH):
             z = keep_first(fma(load_first(frames, i, stop - i), scale, -mean) * gain, stop - i)
+            z = zero_nan(z)
             square = z * z
             thirds, fourths = fma(square, z, thirds), fma(square, square, fourths)
             absolutes, peaks = absolutes + abs(z), max(peaks, abs(z))
-        out[THIRD, row] = total(thirds) / size
-        out[FOURTH, row] = total(fourths) / size
-        out[ABSOLUTE, row] = total(absolutes) / size
+        present = size - levels[row, MISSING]
+        out[THIRD, row] = total(thirds) / present
+        out[FOURTH, row] = total(fourths) / present
+        out[ABSOLUTE, row] = total(absolutes) / present
         out[HIGHEST, row] = largest(peaks)
     return out
 
@@ -50,22 +53,15 @@ def mean_roots(frames: np.ndarray, levels: np.ndarray, ties: float) -> np.ndarra
         for i in range(frames.shape[1]):
             distance = abs(frames[row, i] * scale - mean)
             roots += math.sqrt(distance if distance > slack else 0.0)
-        out[row] = roots / (frames.shape[1] * math.sqrt(levels[row, SD]))
+        out[row] = roots / ((frames.shape[1] - levels[row, MISSING]) * math.sqrt(levels[row, SD]))
     return out
 
 
 @kernel()
 def ranges(frames: np.ndarray) -> np.ndarray:
-    out, size = np.empty(frames.shape[0], np.float64), frames.shape[1]
+    out = np.empty(frames.shape[0], np.float64)
     for row in range(out.size):
-        first, i, stop = frames[row, 0], row * size, (row + 1) * size
-        above = below = splat(first)
-        while i + 2 * WIDTH <= stop:
-            a, b = load(frames, i), load(frames, i + WIDTH)
-            above, below, i = max(above, max(a, b)), min(below, min(a, b)), i + 2 * WIDTH
-        high, low = largest(above), -largest(below * -1.0)
-        for k in range(i - row * size, size):
-            high, low = max(high, frames[row, k]), min(low, frames[row, k])
+        low, high = extremes(frames[row])
         out[row] = high - low
     return out
 
@@ -77,10 +73,14 @@ def steps(frames: np.ndarray, levels: np.ndarray, delay: int) -> np.ndarray:
     for row in range(frames.shape[0]):
         scale, stop = levels[row, SCALE], (row + 1) * size - delay
         absolutes = squares = splat(0.0)
+        pairs, has_gaps = size - delay, levels[row, MISSING] > 0
         for i in range(row * size, stop, WIDTH):
             earlier = load_first(frames, i, stop - i) * -scale
             step = fma(load_first(frames, i + delay, stop - i), scale, earlier)
+            if has_gaps:
+                pairs -= count_nan(step)
+                step = zero_nan(step)
             absolutes, squares = absolutes + abs(step), fma(step, step, squares)
-        out[0, row] = total(absolutes) / (size - delay) / scale
-        out[1, row] = math.sqrt(total(squares) / (size - delay)) / scale
+        out[0, row] = total(absolutes) / pairs / scale
+        out[1, row] = math.sqrt(total(squares) / pairs) / scale
     return out

@@ -230,6 +230,17 @@ def at_most(builder: Any, values: Any, bound: Any) -> Any:
     return builder.zext(bits, _INT64)
 
 
+@primitive(types.int64, LANES)
+def count_nan(builder: Any, values: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_unordered("uno", values, values), ir.IntType(WIDTH))
+    return builder.ctpop(builder.zext(bits, _INT64))
+
+
+@primitive(LANES, LANES)
+def zero_nan(builder: Any, values: Any) -> Any:
+    return builder.select(builder.fcmp_unordered("uno", values, values), _VECTOR(None), values)
+
+
 @primitive(None, None, None, None)
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c of floats or lanes, in one instruction where the processor has it."""

@@ -10,6 +10,7 @@ import numpy as np
 from fastent.kernels.support.compile import helper, kernel
 from fastent.kernels.support.lanes import (
     WIDTH,
+    count_nan,
     fma,
     keep_first,
     largest,
@@ -17,11 +18,14 @@ from fastent.kernels.support.lanes import (
     load_first,
     splat,
     total,
+    zero_nan,
 )
 
 # Columns of a `levels` array. PEAK, MEAN and SD are those of the frame times SCALE.
 # A constant frame has SD 0 and its level as MEAN. A non-finite sample makes SD NaN.
-SCALE, PEAK, MEAN, SD = range(4)
+# If NaN is skipped, these are of the other samples, and MISSING counts those skipped.
+SCALE, PEAK, MEAN, SD, MISSING = range(5)
+COLUMNS = 5
 # Differences below this share of the peak are rounding noise.
 NOISE = 1e-12
 _HALF_TURN_SLACK = 1e-9
@@ -36,19 +40,43 @@ def accumulate(total: float, term: float) -> float:
 
 
 @helper(inline=True)
-def _sums(frames: np.ndarray, row: int, scale: float, origin: float) -> tuple[float, float, float]:
-    """The peak of a row times `scale`; the sums of its offsets from `origin` and their squares."""
-    i, stop = row * frames.shape[1], (row + 1) * frames.shape[1]
+def _sums(
+    frames: np.ndarray, row: int, scale: float, origin: float, skips: bool | None
+) -> tuple[float, float, float, int]:
+    """The peak of a row times `scale`, the sums of its offsets from `origin` and of their squares,
+    and how many NaN were skipped."""
+    i, stop, missing = row * frames.shape[1], (row + 1) * frames.shape[1], 0
     peaks = offsets = squares = splat(0.0)
     while i + 2 * WIDTH <= stop:
         a, b = load(frames, i) * scale, load(frames, i + WIDTH) * scale
-        peaks, a, b = max(peaks, max(abs(a), abs(b))), a - origin, b - origin
+        peaks, a, b = max(abs(a), max(abs(b), peaks)), a - origin, b - origin
+        if skips is not None and count_nan(a + b):
+            missing += count_nan(a) + count_nan(b)
+            a, b = zero_nan(a), zero_nan(b)
         offsets, squares, i = offsets + (a + b), squares + fma(a, a, b * b), i + 2 * WIDTH
     while i < stop:
         a = load_first(frames, i, stop - i) * scale
-        peaks, a = max(peaks, abs(a)), keep_first(a - origin, stop - i)
+        peaks, a = max(abs(a), peaks), keep_first(a - origin, stop - i)
+        if skips is not None:
+            missing += count_nan(a)
+            a = zero_nan(a)
         offsets, squares, i = offsets + a, fma(a, a, squares), i + WIDTH
-    return largest(peaks), total(offsets), total(squares)
+    return largest(peaks), total(offsets), total(squares), missing
+
+
+@helper()
+def extremes(x: np.ndarray) -> tuple[float, float]:
+    """The least and greatest sample that is not NaN."""
+    lows = other_lows = splat(np.inf)
+    highs = other_highs = splat(-np.inf)
+    whole = x.size - x.size % (2 * WIDTH)
+    for i in range(0, whole, 2 * WIDTH):
+        a, b = load(x, i), load(x, i + WIDTH)
+        lows, other_lows = min(a, lows), min(b, other_lows)
+        highs, other_highs = max(a, highs), max(b, other_highs)
+    for i in range(whole, x.size):
+        lows, highs = min(splat(x[i]), lows), max(splat(x[i]), highs)
+    return -largest(-min(lows, other_lows)), largest(max(highs, other_highs))
 
 
 @kernel()
@@ -61,19 +89,25 @@ def count_flawed(levels: np.ndarray) -> int:
 
 
 @kernel()
-def measure_levels(frames: np.ndarray, components: int, levels: np.ndarray) -> int:
+def measure_levels(
+    frames: np.ndarray, components: int, levels: np.ndarray, skips: bool | None
+) -> int:
     """Fill `levels`, and count the frames that are constant or not finite.
 
     Complex frames (`components` = 2) come with those interleaved. They keep their mean, so
-    MEAN is 0 and SD is the RMS.
+    MEAN is 0 and SD is the RMS. `skips` is True to pass over NaN, or None, which compiles without.
     """
-    size = frames.shape[1]
+    length = frames.shape[1]
     for row in range(frames.shape[0]):
+        first = 0
+        while skips is not None and first < length - 1 and math.isnan(frames[row, first]):
+            first += 1
         # One pass is enough unless the gain is extreme or the first sample is an outlier.
-        scale, mean = 1.0, frames[row, 0] if components == 1 else 0.0
+        scale, mean = 1.0, frames[row, first] if components == 1 else 0.0
         spread = 0.0
         for _ in range(3):
-            peak, offsets, squares = _sums(frames, row, scale, mean)
+            peak, offsets, squares, missing = _sums(frames, row, scale, mean, skips)
+            size = length - missing
             if 0 < peak < 2.0**-_SAFE_EXPONENT or 2.0**_SAFE_EXPONENT < peak < np.inf:
                 scale = math.ldexp(1.0, min(-math.frexp(peak)[1], 1000))
                 mean *= scale
@@ -82,14 +116,15 @@ def measure_levels(frames: np.ndarray, components: int, levels: np.ndarray) -> i
             mean, spread = mean + shift, squares - offsets * shift
             if not squares > 16 * spread:
                 break
-        sd = math.sqrt(spread * components / size) if squares < np.inf else np.nan
+        sd = math.sqrt(spread * components / size) if squares < np.inf and peak < np.inf else np.nan
         if components == 2 and sd > 0:
             same = 2
-            while same < size and frames[row, same] == frames[row, same - 2]:
+            while same < length and frames[row, same] == frames[row, same - 2]:
                 same += 1
-            mean, sd = (sd, 0.0) if same == size else (0.0, sd)
+            mean, sd = (sd, 0.0) if same == length else (0.0, sd)
         levels[row, SCALE], levels[row, PEAK] = scale, peak
         levels[row, MEAN], levels[row, SD] = mean, sd
+        levels[row, MISSING] = missing // components
     return count_flawed(levels)
 
 

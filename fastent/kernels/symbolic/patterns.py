@@ -1,7 +1,8 @@
 """Patterns of symbols: slope, dispersion and permutation entropy, and statistical complexity.
 
 Each pattern becomes one integer code, a digit a symbol. Codes are counted in a table, after
-renumbering through a hash if too many are possible.
+renumbering through a hash if too many are possible. A pattern that touches a missing sample gets
+any code at first, and is then left out.
 """
 
 import math
@@ -10,8 +11,9 @@ import numpy as np
 
 from fastent.kernels.support.compile import helper, kernel
 from fastent.kernels.support.elementary import LN2
-from fastent.kernels.support.entropies import shannon
-from fastent.kernels.support.levels import MEAN, NOISE, PEAK, SCALE, SD
+from fastent.kernels.support.entropies import add_span, shannon
+from fastent.kernels.support.gaps import LEFT_OUT, leave_out
+from fastent.kernels.support.levels import MEAN, MISSING, NOISE, PEAK, SCALE, SD
 
 # Codes are held as floats, which vectorise well and are exact up to here.
 _LARGEST_CODE = 2.0**52
@@ -29,6 +31,8 @@ def _renumber(codes: np.ndarray) -> float:
     for i in range(numbers.size):
         numbers[i] = -1
     for i in range(codes.size):
+        if codes[i] == LEFT_OUT:
+            continue
         slot = np.int64(np.uint64(codes[i]) * _GOLDEN_RATIO >> np.uint64(64 - bits))
         while numbers[slot] >= 0 and seen[numbers[slot]] != codes[i]:
             slot = (slot + 1) & (numbers.size - 1)
@@ -50,19 +54,20 @@ def histogram(codes: np.ndarray, possible: float, weights: np.ndarray) -> np.nda
     """The total weight of each code, which it may renumber. Empty `weights` count each once."""
     if possible > 4 * codes.size + 64:
         possible = _renumber(codes)
-    totals = np.empty(int(possible), np.float64)
+    # The first place is for the codes that are left out.
+    totals = np.empty(int(possible) + 1, np.float64)
     if possible <= _COMPARED_UP_TO and weights.size == 0:
-        for code in range(totals.size):
+        for code in range(totals.size - 1):
             count = 0
             for i in range(codes.size):
                 count += codes[i] == code
-            totals[code] = count
-        return totals
-    for code in range(totals.size):
-        totals[code] = 0.0
+            totals[code + 1] = count
+        return totals[1:]
+    for place in range(totals.size):
+        totals[place] = 0.0
     for i in range(codes.size):
-        totals[np.uint32(np.int32(codes[i]))] += weights[i] if weights.size else 1.0
-    return totals
+        totals[np.uint32(np.int32(codes[i]) - LEFT_OUT)] += weights[i] if weights.size else 1.0
+    return totals[1:]
 
 
 @helper()
@@ -77,12 +82,17 @@ def code_words(symbols: np.ndarray, base: int, length: int, delay: int, codes: n
 
 
 @helper()
-def _word_entropy(symbols: np.ndarray, base: int, length: int, delay: int) -> float:
-    """Of the words of `length` symbols that lie `delay` apart."""
-    if length == 1:
-        return shannon(histogram(symbols, float(base), symbols[:0]))
-    codes = np.empty(symbols.size - (length - 1) * delay, np.float64)
-    return shannon(histogram(codes, code_words(symbols, base, length, delay, codes), codes[:0]))
+def _word_entropy(
+    symbols: np.ndarray, base: int, length: int, delay: int, x: np.ndarray, missing: float
+) -> float:
+    """Of the words of `length` symbols that lie `delay` apart, which stand for templates of x."""
+    codes, possible = symbols, float(base)
+    if length > 1:
+        codes = np.empty(symbols.size - (length - 1) * delay, np.float64)
+        possible = code_words(symbols, base, length, delay, codes)
+    if missing:
+        leave_out(codes, x, (x.size - codes.size) // delay + 1, delay)
+    return shannon(histogram(codes, possible, codes[:0]))
 
 
 @kernel()
@@ -95,9 +105,9 @@ def slopes_of(angles: np.ndarray) -> np.ndarray:
 
 
 @helper()
-def _slope_entropy(
-    x: np.ndarray, scale: float, unit: float, slopes: np.ndarray, m: int, delay: int
-) -> float:
+def _grade_slopes(
+    x: np.ndarray, scale: float, unit: float, slopes: np.ndarray, delay: int
+) -> np.ndarray:
     """A step of x * scale is classed by its sign and by how many `slopes` * unit it exceeds."""
     symbols = np.empty(x.size - delay, np.float64)
     for k in range(slopes.size):
@@ -106,7 +116,7 @@ def _slope_entropy(
             step = x[np.uint64(i + delay)] * scale - x[i] * scale
             grade = 2.0 if step > threshold else 0.0 if step < -threshold else 1.0
             symbols[i] = symbols[i] + grade if k else grade
-    return _word_entropy(symbols, 2 * slopes.size + 1, m - 1, delay)
+    return symbols
 
 
 @kernel()
@@ -124,7 +134,11 @@ def slope_entropies(
         scale, unit = (
             (levels[row, SCALE], levels[row, SD] * (1 + NOISE)) if standardize else (1.0, 1.0)
         )
-        out[row] = _slope_entropy(frames[row], scale, unit, slopes, m, delay)
+        x = frames[row]
+        symbols = _grade_slopes(x, scale, unit, slopes, delay)
+        out[row] = _word_entropy(
+            symbols, 2 * slopes.size + 1, m - 1, delay, x, levels[row, MISSING]
+        )
     return out
 
 
@@ -153,7 +167,9 @@ def dispersion_entropies(
             edge = levels[row, MEAN] + edges[k] * levels[row, SD] - slack
             for i in range(symbols.size):
                 symbols[i] = (symbols[i] if k else 0.0) + (frames[row, i] * scale >= edge)
-        out[row] = _word_entropy(symbols, edges.size + 1, m, delay)
+        out[row] = _word_entropy(
+            symbols, edges.size + 1, m, delay, frames[row], levels[row, MISSING]
+        )
     return out
 
 
@@ -170,9 +186,11 @@ def _variances(x: np.ndarray, scale: float, order: int, delay: int, out: np.ndar
 
 
 @helper()
-def _code_orders(x: np.ndarray, slack: float, order: int, delay: int, codes: np.ndarray) -> float:
+def _code_orders(
+    x: np.ndarray, level: np.ndarray, ties: float, order: int, delay: int, codes: np.ndarray
+) -> float:
     """As `code_words`. Digit k of a code counts the later samples that are below sample k."""
-    possible = 1.0
+    possible, slack = 1.0, ties * level[PEAK] / level[SCALE]
     for k in range(order - 1):
         possible = _make_room(codes, possible, order - k)
         for i in range(codes.size):
@@ -181,6 +199,8 @@ def _code_orders(x: np.ndarray, slack: float, order: int, delay: int, codes: np.
             first, second = np.uint64(k * delay), np.uint64(later * delay)
             for i in range(codes.size):
                 codes[i] += x[np.uint64(i) + first] - x[np.uint64(i) + second] > slack
+    if level[MISSING]:
+        leave_out(codes, x, order, delay)
     return possible
 
 
@@ -193,8 +213,7 @@ def permutation_entropies(
     codes, weights = np.empty(count, np.float64), np.empty(count * weighted, np.float64)
     for row in range(out.size):
         x = frames[row]
-        slack = ties * levels[row, PEAK] / levels[row, SCALE]
-        possible = _code_orders(x, slack, order, delay, codes)
+        possible = _code_orders(x, levels[row], ties, order, delay, codes)
         if weighted:
             _variances(x, levels[row, SCALE], order, delay, weights)
         out[row] = shannon(histogram(codes, possible, weights))
@@ -217,11 +236,11 @@ def ordinal_complexities(
     codes = np.empty(frames.shape[1] - (order - 1) * delay, np.float64)
     largest = LN2 + _divergence(1.0, 1 / orders)
     for row in range(out.size):
-        slack = ties * levels[row, PEAK] / levels[row, SCALE]
-        counts = histogram(codes, _code_orders(frames[row], slack, order, delay, codes), codes[:0])
-        divergence = LN2
+        possible = _code_orders(frames[row], levels[row], ties, order, delay, codes)
+        counts = histogram(codes, possible, codes[:0])
+        divergence, templates = LN2, add_span(counts, 0, counts.size)
         for count in counts:
             if count:
-                divergence += _divergence(count / codes.size, 1 / orders)
+                divergence += _divergence(count / templates, 1 / orders)
         out[row] = shannon(counts) / math.log2(orders) * max(divergence, 0.0) / largest
     return out

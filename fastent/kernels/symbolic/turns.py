@@ -74,7 +74,10 @@ def _angle(across: float, up: float) -> float:
 
 @kernel()
 def sector_angles(frames: np.ndarray, levels: np.ndarray, delay: int, sectors: int) -> np.ndarray:
-    """The sums of the angles in each sector of the plot of each step against the one before."""
+    """The sums of the angles in each sector of the plot of each step against the one before.
+
+    A point with NaN in it is left out.
+    """
     out, count = np.empty((frames.shape[0], sectors), np.float64), frames.shape[1] - 2 * delay
     steps = np.empty(count + delay, np.float64)
     angles, places = np.empty(count, np.float64), np.empty(count, np.uint32)
@@ -83,10 +86,10 @@ def sector_angles(frames: np.ndarray, levels: np.ndarray, delay: int, sectors: i
         x, scale, slack = frames[row], levels[row, SCALE], NOISE * levels[row, PEAK]
         for i in range(steps.size):
             step = x[np.uint64(i) + lag] * scale - x[i] * scale
-            steps[i] = step if abs(step) > slack else 0.0
+            steps[i] = 0.0 if abs(step) <= slack else step
         for i in range(count):
             across, up = steps[i], steps[np.uint64(i) + lag]
-            angle = _angle(across, up)
+            angle = 0.0 if math.isnan(across + up) else _angle(across, up)
             place = (angle + slack / (abs(across) + abs(up))) * gain
             angles[i], places[i] = angle, np.int32(place if place < top else top)
         for sector in range(sectors):

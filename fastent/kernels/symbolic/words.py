@@ -1,35 +1,24 @@
 """Signals as symbols, and the statistics of their words.
 
-Symbols are whole numbers held as floats. A missing sample gets any symbol, because `kept`, which
-is empty if nothing is missing, gives the words that touch it no weight.
+Symbols are whole numbers held as floats. A missing sample gets any symbol, because the words that
+touch it are left out. For that, kernels take the `gapped` frames, which are none if all are whole.
 """
 
 import math
 
 import numpy as np
 
-from fastent.kernels.support.compile import helper, kernel
+from fastent.kernels.support.compile import kernel
 from fastent.kernels.support.elementary import LN2
 from fastent.kernels.support.entropies import add_span, shannon
-from fastent.kernels.support.lanes import WIDTH, largest, load, splat
-from fastent.kernels.support.levels import NOISE, PEAK, SCALE, SD
+from fastent.kernels.support.gaps import LEFT_OUT, leave_out
+from fastent.kernels.support.lanes import WIDTH, count_nan, load_first
+from fastent.kernels.support.levels import NOISE, PEAK, SCALE, SD, extremes
 from fastent.kernels.symbolic.patterns import code_words, histogram
 
 # Columns of a summary of words: their Shannon entropy in bits, the share of them that occur once,
 # and the chance that two are alike.
 BITS, SINGLES, COLLISIONS = range(3)
-
-
-@helper()
-def _extremes(x: np.ndarray) -> tuple[float, float]:
-    """The least and greatest sample that is not NaN."""
-    lows, highs = splat(np.inf), splat(-np.inf)
-    whole = x.size // WIDTH * WIDTH
-    for i in range(0, whole, WIDTH):
-        lows, highs = min(load(x, i), lows), max(load(x, i), highs)
-    for i in range(whole, x.size):
-        lows, highs = min(splat(x[i]), lows), max(splat(x[i]), highs)
-    return -largest(-lows), largest(highs)
 
 
 @kernel()
@@ -38,7 +27,7 @@ def equal_classes(frames: np.ndarray, levels: np.ndarray, classes: int) -> np.nd
     out, top = np.empty(frames.shape, np.float64), classes - 1.0
     for row in range(frames.shape[0]):
         scale, slack = levels[row, SCALE], NOISE * levels[row, PEAK]
-        low, high = _extremes(frames[row])
+        low, high = extremes(frames[row])
         low, high = low * scale, high * scale
         gain = classes / (high - low) if high - low > slack else 0.0
         for i in range(frames.shape[1]):
@@ -108,12 +97,18 @@ def grade_steps(
 
 @kernel()
 def summarize_words(
-    symbols: np.ndarray, base: int, length: int, delay: int, count: int, kept: np.ndarray
+    symbols: np.ndarray, base: int, word: tuple, count: int, gapped: np.ndarray, template: tuple
 ) -> np.ndarray:
-    """A summary of each row's first `count` words of `length` symbols, `delay` apart."""
+    """A summary of each row's first `count` words, which stand for the templates of its frame.
+
+    `word` and `template` are each a size and a delay.
+    """
     out, codes = np.empty((symbols.shape[0], 3), np.float64), np.empty(count, np.float64)
     for row in range(symbols.shape[0]):
-        counts = histogram(codes, code_words(symbols[row], base, length, delay, codes), kept)
+        possible = code_words(symbols[row], base, word[0], word[1], codes)
+        if gapped.size:
+            leave_out(codes, gapped[row], template[0], template[1])
+        counts = histogram(codes, possible, codes[:0])
         words = singles = squares = 0
         for k in range(counts.size):
             found = int(counts[k])
@@ -128,24 +123,31 @@ def summarize_words(
 
 @kernel()
 def transition_entropies(
-    symbols: np.ndarray, base: int, m: int, delay: int, kept: np.ndarray, kept_pairs: np.ndarray
+    symbols: np.ndarray, base: int, m: int, delay: int, gapped: np.ndarray
 ) -> np.ndarray:
-    """Symbolic dynamic entropy, in nats. `kept_pairs` is for a word with the word that follows."""
+    """Symbolic dynamic entropy, in nats. A transition counts if both of its words are whole."""
     out, count = np.empty(symbols.shape[0], np.float64), symbols.shape[1] - (m - 1) * delay
     codes, pairs = np.empty(count, np.float64), np.empty(count - m * delay, np.float64)
     for row in range(out.size):
-        states = histogram(codes, code_words(symbols[row], base, m, delay, codes), kept)
+        possible = code_words(symbols[row], base, m, delay, codes)
+        if gapped.size:
+            leave_out(codes, gapped[row], m, delay)
+        states = histogram(codes, possible, codes[:0])
         leaving = np.empty(states.size, np.float64)
         for state in range(states.size):
             leaving[state] = 0.0
         for i in range(pairs.size):
-            pairs[i] = codes[i] * base + symbols[row, np.uint64(i + m * delay)]
-            leaving[np.uint32(np.int32(codes[i]))] += kept_pairs[i] if kept_pairs.size else 1.0
-        transitions = histogram(pairs, float(states.size * base), kept_pairs)
+            following = np.uint64(i + m * delay)
+            if min(codes[i], codes[following]) == LEFT_OUT:
+                pairs[i] = LEFT_OUT
+            else:
+                pairs[i] = codes[i] * base + symbols[row, following]
+                leaving[np.uint32(np.int32(codes[i]))] += 1.0
+        transitions = histogram(pairs, float(states.size * base), codes[:0])
         words, nats = add_span(states, 0, states.size), shannon(states) * LN2
         for i in range(pairs.size):
             pair = np.uint32(np.int32(pairs[i]))
-            if transitions[pair]:
+            if pairs[i] != LEFT_OUT and transitions[pair]:
                 state = int(codes[i])
                 share = states[state] / words
                 nats -= share * math.log(share * transitions[pair] / leaving[state])
@@ -155,8 +157,10 @@ def transition_entropies(
 
 
 @kernel()
-def segment_entropies(symbols: np.ndarray, base: int, segment: int) -> np.ndarray:
-    """The Shannon entropy, in nats, of the symbols of each whole segment."""
+def segment_entropies(
+    symbols: np.ndarray, base: int, segment: int, gapped: np.ndarray
+) -> np.ndarray:
+    """The Shannon entropy, in nats, of the symbols of each segment; NaN if it has a gap."""
     out = np.empty((symbols.shape[0], symbols.shape[1] // segment), np.float64)
     terms, counts = np.empty(segment + 1, np.float64), np.empty(base, np.uint32)
     for count in range(segment + 1):
@@ -173,6 +177,10 @@ def segment_entropies(symbols: np.ndarray, base: int, segment: int) -> np.ndarra
                 nats += terms[counts[found]]
                 counts[found] = 0
             out[row, k] = nats
+            at = row * symbols.shape[1] + k * segment
+            for i in range(0, segment if gapped.size else 0, WIDTH):
+                if count_nan(load_first(gapped, at + i, segment - i)):
+                    out[row, k] = np.nan
     return out
 
 

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from fastent.kernels.support.compile import helper, kernel
-from fastent.kernels.support.elementary import exp2, log2, rough_exp2
+from fastent.kernels.support.elementary import LN2, exp2, log2, rough_exp2
 from fastent.kernels.support.lanes import (
     WIDTH,
     Lanes,
@@ -231,7 +231,9 @@ def log_similarity(
 @kernel()
 def fill_sums(
     frames: np.ndarray,
+    counts: np.ndarray,
     others: np.ndarray | None,
+    other_counts: np.ndarray,
     m: int,
     delay: int,
     power: float,
@@ -240,20 +242,29 @@ def fill_sums(
 ) -> None:
     """Fill those of each frame's log sums at lengths m and m + 1 that are still NaN.
 
-    They compare a frame with itself, or else with that of `others`.
+    They compare the first `counts` templates of a frame with each other, or else with the first
+    `other_counts` of that of `others`.
     """
-    count = frames.shape[1] - m * delay
-    other_count = count if others is None else others.shape[1] - m * delay
-    pairs = count * (count - 1) // 2 if others is None else count * other_count
     for row in range(frames.shape[0]):
+        count, other_count = counts[row], other_counts[row]
+        pairs = count * (count - 1) // 2 if others is None else count * other_count
         if m == 1:  # templates of one sample are all alike
             out[row, 0] = math.log2(pairs)
         both = math.isnan(out[row, 0])
         if both or math.isnan(out[row, 1]):
-            rows = columns = paired_templates(frames[row], m, delay)
+            rows = columns = paired_templates(frames[row, : m * delay + count], m, delay)
             if others is not None:
-                columns = paired_templates(others[row], m, delay)
+                columns = paired_templates(others[row, : m * delay + other_count], m, delay)
             block = (0, count, 0, other_count)
             short, out[row, 1] = log_similarity(rows, columns, block, power, steepness[row], both)
             if both:
                 out[row, 0] = short
+
+
+@kernel()
+def entropy_of(log_sums: np.ndarray) -> np.ndarray:
+    """In nats; NaN for a frame without a pair."""
+    out = np.empty(log_sums.shape[0], np.float64)
+    for row in range(out.size):
+        out[row] = (log_sums[row, 0] - log_sums[row, 1]) * LN2
+    return out

@@ -98,11 +98,12 @@ def _exponential_sum(points: np.ndarray, steepness: float) -> float:
 
 @kernel()
 def new_sums(
-    frames: np.ndarray, m: int, delay: int, power: float, steepness: np.ndarray
+    frames: np.ndarray, counts: np.ndarray, m: int, delay: int, power: float, steepness: np.ndarray
 ) -> np.ndarray:
     """Each frame's log sums at lengths m and m + 1: that of length 2 where it can, else NaN."""
-    out, count = np.empty((frames.shape[0], 2), np.float64), frames.shape[1] - m * delay
+    out = np.empty((frames.shape[0], 2), np.float64)
     for row in range(frames.shape[0]):
+        count = counts[row]
         out[row, 0] = out[row, 1] = np.nan
         if m <= 2 and (power == 1 or power == 2):
             points = centred_templates(frames[row], 2, delay, count)[0]

@@ -258,11 +258,17 @@ def new_axes(count: int, axes: int) -> Axes:
 
 @kernel()
 def fill_sums(
-    frames: np.ndarray, m: int, delay: int, power: float, steepness: np.ndarray, out: np.ndarray
+    frames: np.ndarray,
+    counts: np.ndarray,
+    m: int,
+    delay: int,
+    power: float,
+    steepness: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """As `fuzzy.fill_sums`, for the sums that a series gives faster."""
-    count = frames.shape[1] - m * delay
     for row in range(frames.shape[0]):
+        count = counts[row]
         for k in range(2):
             if not (math.isnan(out[row, k]) and series_pays(m + k, count, power, steepness[row])):
                 continue

@@ -16,6 +16,7 @@ import numpy as np
 from fastent.kernels.support.bits import WORD, low_bits, popcount, within
 from fastent.kernels.support.compile import helper, kernel
 from fastent.kernels.support.elementary import LN2, log2
+from fastent.kernels.support.gaps import LEFT_OUT
 from fastent.kernels.support.lanes import WIDTH, at_most, load, load_first
 from fastent.kernels.support.sorting import sort
 from fastent.kernels.templates.rank_sets import count_in_boxes, sets_pay
@@ -191,46 +192,54 @@ def _tally(counts: np.ndarray, templates: int) -> tuple[float, float]:
 
     A template with no match, which only another signal's can be, adds nothing to that mean.
     """
-    matches = logarithms = 0.0
+    matches = logarithms = kept = 0.0
     for i in range(counts.size):
-        matches += counts[i]
-        logarithms += log2(counts[i] / templates if counts[i] else 1.0)
-    return matches, logarithms * LN2 / counts.size
+        kept += counts[i] != LEFT_OUT
+        matches += max(counts[i], 0)
+        logarithms += log2(counts[i] / templates if counts[i] > 0 else 1.0)
+    return matches, logarithms * LN2 / kept if templates else np.nan
 
 
 @kernel()
 def summarize(
-    counts: np.ndarray, size: int, m: int, delay: int, tail_matches: float, out: np.ndarray
+    counts: np.ndarray, templates: tuple, m: int, delay: int, surplus: float, out: np.ndarray
 ) -> None:
-    """Fill the summary `out` from the counts among a signal of `size` samples.
+    """Fill the summary `out` from the counts among so many short and long `templates`.
 
-    For a signal against itself, sample entropy leaves out self-matches and the last `delay` short
-    templates, which have `tail_matches` among themselves. For two signals, pass -1.
+    For a signal against itself, sample entropy leaves out self-matches, and the short templates
+    that have no long one, which take part in `surplus` matches. For two signals, pass NaN.
     """
     longer = counts.shape[1] - m * delay
-    short, short_mean = _tally(counts[SHORT, : longer + delay], size - (m - 1) * delay)
-    long, long_mean = _tally(counts[LONG, :longer], size - m * delay)
-    if tail_matches >= 0:
-        for i in range(longer, longer + delay):
-            short -= 2.0 * counts[SHORT, i]
-        short, long = (short + tail_matches - longer) / 2, (long - longer) / 2
+    short, short_mean = _tally(counts[SHORT, : longer + delay], templates[SHORT])
+    long, long_mean = _tally(counts[LONG, :longer], templates[LONG])
+    if not math.isnan(surplus):
+        short, long = (short - surplus - templates[LONG]) / 2, (long - templates[LONG]) / 2
     out[SHORT_PAIRS], out[LONG_PAIRS] = short, long
     out[SAMPLE], out[APPROXIMATE] = math.log(short / long), short_mean - long_mean
 
 
 @kernel()
+def summarize_whole(
+    counts: np.ndarray, tail_counts: np.ndarray, m: int, delay: int, out: np.ndarray
+) -> None:
+    """`summarize` a frame without gaps. `tail_counts` are those of its last m * delay samples."""
+    longer, surplus = counts.shape[1] - m * delay, 0.0
+    for i in range(delay):
+        surplus += 2.0 * counts[SHORT, longer + i] - tail_counts[SHORT, i]
+    summarize(counts, (longer + delay, longer), m, delay, surplus, out)
+
+
+@kernel()
 def summarize_frames(frames: np.ndarray, m: int, delay: int, tolerances: np.ndarray) -> np.ndarray:
     """A summary of each frame against itself."""
-    out = np.empty((frames.shape[0], 4), np.float64)
+    out, tail_counts = np.empty((frames.shape[0], 4), np.float64), np.empty((2, 1), np.int32)
+    tail_counts[SHORT, 0] = 1
     for row in range(frames.shape[0]):
-        x, tolerance, tail_matches = frames[row], tolerances[row], 1.0
+        x, tolerance = frames[row], tolerances[row]
         if delay > 1:
             tail = x[x.size - m * delay :]
-            tail_matches = 0.0
-            for matches in count_matches(tail, tail, m, delay, tolerance)[SHORT]:
-                tail_matches += matches
-        counts = count_matches(x, x, m, delay, tolerance)
-        summarize(counts, x.size, m, delay, tail_matches, out[row])
+            tail_counts = count_matches(tail, tail, m, delay, tolerance)
+        summarize_whole(count_matches(x, x, m, delay, tolerance), tail_counts, m, delay, out[row])
     return out
 
 
@@ -239,8 +248,8 @@ def summarize_pairs(
     queries: np.ndarray, points: np.ndarray, m: int, delay: int, tolerances: np.ndarray
 ) -> np.ndarray:
     """A summary of each frame of `queries` against that of `points`."""
-    out = np.empty((queries.shape[0], 4), np.float64)
+    out, longer = np.empty((queries.shape[0], 4), np.float64), points.shape[1] - m * delay
     for row in range(queries.shape[0]):
         counts = count_matches(queries[row], points[row], m, delay, tolerances[row])
-        summarize(counts, points.shape[1], m, delay, -1.0, out[row])
+        summarize(counts, (longer + delay, longer), m, delay, np.nan, out[row])
     return out
