@@ -56,8 +56,10 @@ def _as_batch(x: np.ndarray, shortest: int, valid: bool) -> tuple[np.ndarray, np
 
 @helper()
 def _count(x: np.ndarray, m: int, delay: int, tolerance: float) -> np.ndarray:
+    if x.size <= matches.UNSORTED_UP_TO:
+        return matches.count_matches(x, x, m, delay, tolerance, True)
     if x.size < boxes.SHORTEST:
-        return matches.count_matches(x, x, m, delay, tolerance)
+        return matches.count_matches(x, x, m, delay, tolerance, None)
     (ordered, order), reach = sort(x), matches.new_reach(x.size, m * delay)
     ranks, counts = np.empty((max(m, 2), x.size), np.int32), np.empty((2, x.size), np.int32)
     matches.fill_reach(reach, ordered, order, ordered, tolerance, 0, x.size)

@@ -26,12 +26,18 @@ def _fcwt(fcwt, x):
     return numpy.renyi3(numpy.power(plane))
 
 
-def _gst(reduce):
-    return lambda frames: [reduce(numpy.generalized_stockwell(x)) for x in frames]
+def _stockwell_rivals(name, reduce):
+    """The stockwell package's only other window is not ours, so its standard transform stands in
+    for the generalised one in the timings: the work is the same."""
+    timed, targets = each(lambda st, x: reduce(_stockwell_power(st, x))), {128: 6, 2048: 70}
+
+    def generalized(frames):
+        return [reduce(numpy.generalized_stockwell(x)) for x in frames]
+
+    yield Rival(f"stockwell_{name}", "stockwell", timed, targets)
+    yield Rival(f"gst_{name}", "stockwell", timed, targets, check=generalized)
 
 
-# The stockwell package's only other window is not ours, so its standard transform stands in for
-# the generalised one in the timings: the work is the same.
 RIVALS = [
     Rival("stft_renyi_entropy", "NumPy", lambda _, frames: numpy.renyi3(numpy.spectrogram(frames))),
     Rival(
@@ -43,30 +49,6 @@ RIVALS = [
     # fCWT works in float32, pads the frame and spaces its scales a little differently.
     Rival("cwt_renyi_entropy", "fCWT", each(_fcwt), {128: 1.5, 2048: 2}, tolerance=0.02),
     Rival("cwt_renyi_entropy", "NumPy", each(lambda _, x: numpy.renyi3(numpy.scalogram(x)))),
-    Rival(
-        "stockwell_renyi_entropy",
-        "stockwell",
-        each(lambda st, x: numpy.renyi3(_stockwell_power(st, x))),
-        {128: 6, 2048: 70},
-    ),
-    Rival(
-        "gst_renyi_entropy",
-        "stockwell",
-        each(lambda st, x: numpy.renyi3(_stockwell_power(st, x))),
-        {128: 6, 2048: 70},
-        check=_gst(numpy.renyi3),
-    ),
-    Rival(
-        "stockwell_energy_entropy",
-        "stockwell",
-        each(lambda st, x: numpy.block_entropy(_stockwell_power(st, x))),
-        {128: 6, 2048: 70},
-    ),
-    Rival(
-        "gst_energy_entropy",
-        "stockwell",
-        each(lambda st, x: numpy.block_entropy(_stockwell_power(st, x))),
-        {128: 6, 2048: 70},
-        check=_gst(numpy.block_entropy),
-    ),
+    *_stockwell_rivals("renyi_entropy", numpy.renyi3),
+    *_stockwell_rivals("energy_entropy", numpy.block_entropy),
 ]

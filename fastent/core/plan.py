@@ -11,14 +11,17 @@ from typing import Any
 import numpy as np
 
 from fastent.core.checks import positive
+from fastent.core.companion import companion_if_cold
 from fastent.core.declaration import Takes
 from fastent.core.parsing import Features, parse_features
 from fastent.core.passes import Advance, Pass
 from fastent.core.specs import Spec
-from fastent.core.workers import Workers
+from fastent.core.workers import Workers, count_threads
 
 MAX_TABLE_VALUES = 2**32
 MAX_PAIRED_CHANNELS = 1024
+# With fewer modules of features, compiling ends before another process could help.
+_MODULES_WORTH_SHARING = 3
 
 
 class Plan:
@@ -54,6 +57,8 @@ class Plan:
         rate = None if rate is None else positive("rate", rate)
         specs = [features] if isinstance(features, Spec) else parse_features(features)
         self.specs = [spec.at_rate(rate) for spec in specs]
+        self._rate = rate
+        self._may_share_compiling = len({s.feature.module for s in specs}) >= _MODULES_WORTH_SHARING
         self.passes: dict[Takes, Pass] = {}
         if second_length is not None:
             self.passes[Takes.PAIR] = Pass(
@@ -168,6 +173,11 @@ class Plan:
 
         `advance` is told the number of frames in each finished chunk.
         """
+        if self._may_share_compiling:
+            self._may_share_compiling = False
+            if (n_jobs.count if isinstance(n_jobs, Workers) else count_threads(n_jobs)) > 1:
+                with companion_if_cold(self._last_first()):
+                    return self.run(frames, second, n_jobs=n_jobs, advance=advance)
         shape = (self.length,) if self.channels is None else (self.channels, self.length)
         if frames.shape[-len(shape) :] != shape or (frames.dtype.kind == "c") != self.is_complex:
             raise ValueError(
@@ -194,6 +204,16 @@ class Plan:
             blocks.append(values.reshape(*batch, len(groups) * one.width))
             undefined.update(causes)
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=-1), undefined
+
+    def _last_first(self) -> dict[str, Any]:
+        """The arguments of a small plan that compiles the same kernels in the other order."""
+        return {
+            "features": [str(spec) for spec in self.specs[::-1] if spec.feature.is_ours],
+            "length": int(self.length),
+            "is_complex": bool(self.is_complex),
+            "rate": self._rate,
+            "channels": self.channels and 2,
+        }
 
     def check_size(self, count: int) -> None:
         if count * self.width > MAX_TABLE_VALUES:

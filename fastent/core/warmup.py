@@ -7,15 +7,13 @@ the next module of features that is still free, and leaves its kernels in the ca
 import contextlib
 import itertools
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from fastent.core.companion import compiling_process
 from fastent.core.parsing import Features, parse_features
 from fastent.core.plan import Plan
 from fastent.core.registry import FEATURES
@@ -25,7 +23,6 @@ from fastent.core.workers import count_threads
 # Frames for each of the algorithms that length chooses between, and the seconds they may take.
 _SECONDS_BY_LENGTH = {200: np.inf, 1024: 2.0, 30_000: 0.4, 70_000: 0.04}
 _RATE = 256.0
-_HELP = "import sys, fastent.core.warmup as w; w.help_with(sys.argv[1])"
 
 
 def warmup(features: Features | None = None, *, n_jobs: int | None = -1) -> None:
@@ -37,7 +34,8 @@ def warmup(features: Features | None = None, *, n_jobs: int | None = -1) -> None
     Parameters
     ----------
     features : str or sequence of str, optional
-        As for `extract`. By default, every feature.
+        As for `extract`. By default, every feature. ``missing=skip`` has kernels of its own, which
+        are compiled where it is named.
     n_jobs : int
         Processes; -1 is one for every core that this one may use.
 
@@ -51,27 +49,14 @@ def warmup(features: Features | None = None, *, n_jobs: int | None = -1) -> None
     groups = [specs for specs in by_module.values() if specs[0].feature.is_ours]
     with tempfile.TemporaryDirectory(prefix="fastent-") as folder:
         Path(folder, "groups").write_text(json.dumps([[*map(str, specs)] for specs in groups]))
-        with _helpers(min(count_threads(n_jobs), len(groups)) - 1, folder):
+        with contextlib.ExitStack() as stack:
+            others = range(min(count_threads(n_jobs), len(groups)) - 1)
+            processes = [stack.enter_context(compiling_process({"folder": folder})) for _ in others]
             done = [spec for k in _claims(folder, len(groups)) for spec in compile_specs(groups[k])]
+            for process in filter(None, processes):
+                process.wait()
     # This loads what the others compiled, and makes up for anything that they could not store.
     compile_specs([spec for specs in by_module.values() for spec in specs if spec not in done])
-
-
-@contextlib.contextmanager
-def _helpers(count: int, folder: str) -> Iterator[None]:
-    """Plain subprocesses, because `multiprocessing` would run the caller's script again."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    command = [sys.executable, "-P", "-c", _HELP, folder]
-    with contextlib.ExitStack() as stack:
-        processes = []
-        for _ in range(count):
-            process = subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            processes.append(process)
-        yield
-        for process in processes:
-            process.wait()
 
 
 def _claims(folder: str, count: int) -> Iterator[int]:
@@ -83,16 +68,30 @@ def _claims(folder: str, count: int) -> Iterator[int]:
         yield number
 
 
-def help_with(folder: str) -> None:
-    """What each further process of `warmup` runs."""
-    groups = json.loads(Path(folder, "groups").read_text())
-    for number in _claims(folder, len(groups)):
-        compile_specs(parse_features(groups[number]))
+def work_on(text: str) -> None:
+    """What a further process runs. Its order has the `folder` of a `warmup`, or else `features`
+    and the other arguments of their `Plan`."""
+    order = json.loads(text)
+    if folder := order.get("folder"):
+        groups = json.loads(Path(folder, "groups").read_text())
+        for number in _claims(folder, len(groups)):
+            compile_specs(parse_features(groups[number]))
+        return
+    order["length"] = min(order["length"], max(_SECONDS_BY_LENGTH))
+    for name in order.pop("features"):
+        with contextlib.suppress(ValueError):  # it needs a longer frame
+            plan = Plan(name, **order)
+            plan.run(_noise(plan), n_jobs=1)
+
+
+def _noise(plan: Plan) -> np.ndarray:
+    shape = (plan.length,) if plan.channels is None else (plan.channels, plan.length)
+    real, imag = np.random.default_rng(0).normal(size=(2, *shape))
+    return real + 1j * imag if plan.is_complex else real
 
 
 def compile_specs(specs: Sequence[Spec]) -> list[Spec]:
     """Run features on noise of each length and kind that they take. Returns those that ran."""
-    rng = np.random.default_rng(0)
     ran = {}
     for spec, length, is_complex in itertools.product(specs, _SECONDS_BY_LENGTH, (False, True)):
         try:
@@ -100,7 +99,10 @@ def compile_specs(specs: Sequence[Spec]) -> list[Spec]:
         except ValueError:  # these frames do not suit it
             continue
         if plan.seconds_per_frame < _SECONDS_BY_LENGTH[length]:
-            real, imag = rng.normal(size=(2, 2, length))
-            plan.run(real + 1j * imag if is_complex else real, n_jobs=2)
+            frames = _noise(plan)
+            plan.run(frames, n_jobs=2)
+            if spec.skips:
+                frames[:, 1] = np.nan
+                plan.run(frames, n_jobs=2)
             ran[id(spec)] = spec
     return list(ran.values())

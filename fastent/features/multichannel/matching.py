@@ -25,9 +25,11 @@ from fastent.features.templates.matching import template_length
 from fastent.kernels.support.elementary import LN2
 from fastent.kernels.support.levels import NOISE
 from fastent.kernels.support.sorting import sort
-from fastent.kernels.templates import boxes, fuzzy, matches
+from fastent.kernels.templates import boxes, distances, fuzzy, matches
 
 _RADIUS_PER_CHANNEL = 0.2
+# Among more templates than this, sorting is faster than trying every pair.
+_UNSORTED_UP_TO = 600
 
 #: Gives the log2 of the summed similarity of the pairs of (frames, size, templates). It is also
 #: told which frames of the chunk those are.
@@ -100,6 +102,8 @@ def _sample(x: Channels, *, offsets: int, m: int, delay: int, r: float | None) -
     radii = (_RADIUS_PER_CHANNEL * len(x) if r is None else r) + NOISE * standardized_peaks(x)
 
     def log_matches(templates: np.ndarray, rows: slice) -> np.ndarray:
+        if templates.shape[2] <= _UNSORTED_UP_TO:
+            return np.log2(distances.count_close_pairs(templates, np.minimum(radii[rows], 1e300)))
         frames = zip(templates, radii[rows], strict=True)
         return np.log2([_count_pairs(frame, radius, x[0].workers) for frame, radius in frames])
 

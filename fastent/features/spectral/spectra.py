@@ -9,8 +9,9 @@ from fastent.kernels.spectral import spectra
 from fastent.kernels.support import fft
 from fastent.kernels.support.levels import NOISE
 
-# Where `halved_spectra` is the faster way.
+# Where `halved_spectra` and `analytic_signals` are the faster way.
 _HALVED_LENGTHS = {factor << shift for factor in (512, 768) for shift in range(8)}
+_SCRAMBLED_LENGTHS = {64, 128, 192, 256, 384, *_HALVED_LENGTHS}
 
 
 def transform(rows: np.ndarray) -> np.ndarray:
@@ -49,6 +50,8 @@ def analytic(x: Signal) -> np.ndarray:
     """The analytic signals of standardised real frames; complex frames, standardised."""
     if x.is_complex:
         return x.standardized
+    if x.length in _SCRAMBLED_LENGTHS:
+        return spectra.analytic_signals(spectrum(x), fft.twiddles(x.length))
     signals = spectra.complex_spectra(analytic_spectrum(x), False)
     parts = signals.view(np.float64)
     parts *= 1 / x.length
@@ -88,4 +91,6 @@ def welch(x: Signal, segment: int) -> np.ndarray:
     hann = cosine_window(segment, 0.5)
     pieces = spectra.tapered(x.standardized, hann, segment - segment // 2, not x.is_complex)
     powers = spectra.periodograms(transform(pieces), segment, not x.is_complex)
+    if len(powers) == len(x.samples):
+        return powers
     return powers.reshape(len(x.samples), -1, powers.shape[1]).sum(axis=1)

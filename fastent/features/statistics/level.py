@@ -10,7 +10,7 @@ from fastent.core.declare import feature
 from fastent.core.parameters import Parameter
 from fastent.core.signals import Signal, shared
 from fastent.kernels.statistics import shape
-from fastent.kernels.support.levels import MEAN, SCALE, SD
+from fastent.kernels.support.levels import MEAN, RANGE, SCALE, SD
 
 _LEVEL = Rules(
     cost=lambda length: 2e-10 * length, skip=True, undefined="a value beyond the range of float64"
@@ -73,7 +73,8 @@ def peak_to_peak(x: Signal) -> Scalar:
     >>> peak_to_peak([2, -1, 4])
     5.0
     """
-    return shape.ranges(x.samples)
+    with np.errstate(over="ignore"):
+        return x.levels[:, RANGE] / x.levels[:, SCALE]
 
 
 @shared

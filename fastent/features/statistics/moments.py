@@ -16,14 +16,19 @@ Factors = Annotated[int, Parameter(integer(1, moments.HIGHEST), "The number of f
 Conjugates = Annotated[int, Parameter(integer(0), "How many of the factors are conjugated.")]
 
 
-@shared
-def _moments(x: Signal) -> np.ndarray:
-    return moments.moments(analytic(x))
+def _highest(p: int) -> int:
+    """All orders up to this one are found together."""
+    return 4 if p <= 4 else moments.HIGHEST
 
 
 @shared
-def _cumulants(x: Signal) -> np.ndarray:
-    return moments.cumulants(_moments(x))
+def _moments(x: Signal, highest: int) -> np.ndarray:
+    return moments.moments(analytic(x), highest)
+
+
+@shared
+def _cumulants(x: Signal, highest: int) -> np.ndarray:
+    return moments.cumulants(_moments(x, highest))
 
 
 def _fits(p: int, q: int) -> None:
@@ -43,10 +48,12 @@ def moment(x: Signal, *, p: Factors = 4, q: Conjugates = 2) -> Scalar:
 
     Examples
     --------
+    The fourth power of every QPSK symbol is the same, so M40 is 1.
+
     >>> round(moment([1, 1j, -1, -1j], p=4, q=0), 9)
     1.0
     """
-    return np.abs(_moments(x)[:, p - q, q])
+    return np.abs(_moments(x, _highest(p))[:, p - q, q])
 
 
 @feature(**_MIXED)
@@ -58,7 +65,9 @@ def cumulant(x: Signal, *, p: Factors = 4, q: Conjugates = 2) -> Scalar:
 
     Examples
     --------
+    C40 is 2 for BPSK, where it is 1 for QPSK.
+
     >>> round(cumulant([1 + 0j, -1], p=4, q=0), 9)
     2.0
     """
-    return np.abs(_cumulants(x)[:, p - q, q])
+    return np.abs(_cumulants(x, _highest(p))[:, p - q, q])

@@ -36,7 +36,7 @@ def count_matches(
 ) -> np.ndarray:
     """As `matches.count_matches`, at any length."""
     if max(queries.size, points.size) < boxes.SHORTEST:
-        return matches.count_matches(queries, points, m, delay, tolerance)
+        return matches.count_matches(queries, points, m, delay, tolerance, None)
     threads = threads_for(queries.size, workers)
 
     def reach_of(ordered: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -75,12 +75,15 @@ def summarize_frames(
     same, others = points is None, points or queries
     has_gaps = queries.has_gaps or others.has_gaps
     if m and max(queries.length, others.length) < boxes.SHORTEST:
+        unsorted = matches.skips_sort(others.length)
         if has_gaps:
             pair = queries.samples, others.samples
-            return gapped.summarize_frames(*pair, same, m, delay, tolerances)
+            return gapped.summarize_frames(*pair, same, m, delay, tolerances, unsorted)
         if same:
-            return matches.summarize_frames(queries.samples, m, delay, tolerances)
-        return matches.summarize_pairs(queries.samples, others.samples, m, delay, tolerances)
+            return matches.summarize_frames(queries.samples, m, delay, tolerances, unsorted)
+        return matches.summarize_pairs(
+            queries.samples, others.samples, m, delay, tolerances, unsorted
+        )
 
     out, workers = np.empty((len(tolerances), 4)), queries.workers
     size, delay = (m, delay) if m else (1, 1)

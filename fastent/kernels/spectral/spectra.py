@@ -111,6 +111,25 @@ def analytic_spectra(one_sided: np.ndarray, size: int) -> np.ndarray:
     return out
 
 
+@kernel()
+def analytic_signals(one_sided: np.ndarray, twiddles: np.ndarray) -> np.ndarray:
+    """From the spectra of real frames whose length suits `fft.scrambled`."""
+    half = one_sided.shape[1] - 1
+    out, points = np.empty((one_sided.shape[0], 2 * half), np.complex128), fft.new_points(2 * half)
+    bins, parts, gain = one_sided.view(np.float64), points.view(np.float64), 1 / half
+    for row in range(out.shape[0]):
+        for i in range(2 * half + 2):
+            parts[i] = bins[row, i] * gain
+        for i in range(2 * half - 2):
+            parts[np.uint64(2 * half + 2 + i)] = 0.0
+        for i in range(2):  # the ends stand for one bin each
+            parts[i] /= 2
+            parts[2 * half + i] /= 2
+        fft.scrambled(points.reshape(1, 2 * half), twiddles)
+        fft.unscramble(points, 2 * half, out[row])
+    return out
+
+
 @helper(inline=True)
 def power(value: complex) -> float:
     return value.real * value.real + value.imag * value.imag

@@ -9,7 +9,7 @@ from fastent.kernels.support.compile import kernel
 from fastent.kernels.support.lanes import (
     WIDTH,
     at_most,
-    load_first,
+    load,
 )
 from fastent.kernels.support.levels import MEAN, NOISE, PEAK, SCALE, accumulate
 
@@ -54,9 +54,15 @@ def hjorth(parts: np.ndarray, components: int, levels: np.ndarray) -> np.ndarray
 def zero_crossings(frames: np.ndarray) -> np.ndarray:
     out = np.empty(frames.shape[0], np.float64)
     for row in range(out.size):
-        count, stop = 0, (row + 1) * frames.shape[1] - 1
-        for i in range(row * frames.shape[1], stop, WIDTH):
-            before, after = load_first(frames, i, stop - i), load_first(frames, i + 1, stop - i)
-            count += popcount(at_most(0.0, before) ^ at_most(0.0, after))
+        start, stop = row * frames.shape[1], (row + 1) * frames.shape[1]
+        count, last = 0, int(frames[row, 0] >= 0)
+        whole = stop - frames.shape[1] % WIDTH
+        for i in range(start, whole, WIDTH):
+            signs = at_most(0.0, load(frames, i))
+            count += popcount((signs ^ (signs << 1 | last)) & (1 << WIDTH) - 1)
+            last = signs >> WIDTH - 1
+        for k in range(whole - start, frames.shape[1]):
+            count += last != (frames[row, k] >= 0)
+            last = int(frames[row, k] >= 0)
         out[row] = count
     return out

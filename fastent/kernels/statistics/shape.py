@@ -16,7 +16,7 @@ from fastent.kernels.support.lanes import (
     total,
     zero_nan,
 )
-from fastent.kernels.support.levels import MEAN, MISSING, SCALE, SD, extremes
+from fastent.kernels.support.levels import MEAN, MISSING, SCALE, SD
 
 # Rows of `shapes`, of the standardised frame z: the means of z**3, z**4 and |z|, and the peak.
 THIRD, FOURTH, ABSOLUTE, HIGHEST = range(4)
@@ -54,15 +54,6 @@ def mean_roots(frames: np.ndarray, levels: np.ndarray, ties: float) -> np.ndarra
             distance = abs(frames[row, i] * scale - mean)
             roots += math.sqrt(distance if distance > slack else 0.0)
         out[row] = roots / ((frames.shape[1] - levels[row, MISSING]) * math.sqrt(levels[row, SD]))
-    return out
-
-
-@kernel()
-def ranges(frames: np.ndarray) -> np.ndarray:
-    out = np.empty(frames.shape[0], np.float64)
-    for row in range(out.size):
-        low, high = extremes(frames[row])
-        out[row] = high - low
     return out
 
 

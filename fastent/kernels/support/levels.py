@@ -21,11 +21,11 @@ from fastent.kernels.support.lanes import (
     zero_nan,
 )
 
-# Columns of a `levels` array. PEAK, MEAN and SD are those of the frame times SCALE.
+# Columns of a `levels` array. PEAK, MEAN, SD and RANGE are those of the frame times SCALE.
 # A constant frame has SD 0 and its level as MEAN. A non-finite sample makes SD NaN.
 # If NaN is skipped, these are of the other samples, and MISSING counts those skipped.
-SCALE, PEAK, MEAN, SD, MISSING = range(5)
-COLUMNS = 5
+SCALE, PEAK, MEAN, SD, RANGE, MISSING = range(6)
+COLUMNS = 6
 # Differences below this share of the peak are rounding noise.
 NOISE = 1e-12
 _HALF_TURN_SLACK = 1e-9
@@ -42,26 +42,28 @@ def accumulate(total: float, term: float) -> float:
 @helper(inline=True)
 def _sums(
     frames: np.ndarray, row: int, scale: float, origin: float, skips: bool | None
-) -> tuple[float, float, float, int]:
-    """The peak of a row times `scale`, the sums of its offsets from `origin` and of their squares,
-    and how many NaN were skipped."""
+) -> tuple[float, float, float, float, int]:
+    """The least and greatest of a row times `scale`, the sums of its offsets from `origin` and of
+    their squares, and how many NaN were skipped."""
     i, stop, missing = row * frames.shape[1], (row + 1) * frames.shape[1], 0
-    peaks = offsets = squares = splat(0.0)
+    lows = highs = splat(origin)
+    offsets = squares = splat(0.0)
     while i + 2 * WIDTH <= stop:
         a, b = load(frames, i) * scale, load(frames, i + WIDTH) * scale
-        peaks, a, b = max(abs(a), max(abs(b), peaks)), a - origin, b - origin
+        lows, highs = min(a, min(b, lows)), max(a, max(b, highs))
+        a, b = a - origin, b - origin
         if skips is not None and count_nan(a + b):
             missing += count_nan(a) + count_nan(b)
             a, b = zero_nan(a), zero_nan(b)
         offsets, squares, i = offsets + (a + b), squares + fma(a, a, b * b), i + 2 * WIDTH
     while i < stop:
-        a = load_first(frames, i, stop - i) * scale
-        peaks, a = max(abs(a), peaks), keep_first(a - origin, stop - i)
+        a = load_first(frames, i, stop - i) * scale + (origin - keep_first(origin, stop - i))
+        lows, highs, a = min(a, lows), max(a, highs), keep_first(a - origin, stop - i)
         if skips is not None:
             missing += count_nan(a)
             a = zero_nan(a)
         offsets, squares, i = offsets + a, fma(a, a, squares), i + WIDTH
-    return largest(peaks), total(offsets), total(squares), missing
+    return -largest(-lows), largest(highs), total(offsets), total(squares), missing
 
 
 @helper()
@@ -106,8 +108,8 @@ def measure_levels(
         scale, mean = 1.0, frames[row, first] if components == 1 else 0.0
         spread = 0.0
         for _ in range(3):
-            peak, offsets, squares, missing = _sums(frames, row, scale, mean, skips)
-            size = length - missing
+            low, high, offsets, squares, missing = _sums(frames, row, scale, mean, skips)
+            peak, size = max(high, -low), length - missing
             if 0 < peak < 2.0**-_SAFE_EXPONENT or 2.0**_SAFE_EXPONENT < peak < np.inf:
                 scale = math.ldexp(1.0, min(-math.frexp(peak)[1], 1000))
                 mean *= scale
@@ -124,6 +126,7 @@ def measure_levels(
             mean, sd = (sd, 0.0) if same == length else (0.0, sd)
         levels[row, SCALE], levels[row, PEAK] = scale, peak
         levels[row, MEAN], levels[row, SD] = mean, sd
+        levels[row, RANGE] = high - low
         levels[row, MISSING] = missing // components
     return count_flawed(levels)
 

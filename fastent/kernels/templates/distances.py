@@ -7,7 +7,16 @@ import numpy as np
 from fastent.kernels.dynamics.blocks import CHEBYSHEV, HIGH, LOW, TILE, bound_tiles, measure_tile
 from fastent.kernels.support.bits import low_bits, popcount
 from fastent.kernels.support.compile import kernel
-from fastent.kernels.support.lanes import WIDTH, at_most, fma, largest, load, new_floats, splat
+from fastent.kernels.support.lanes import (
+    WIDTH,
+    at_most,
+    fma,
+    largest,
+    load,
+    load_each,
+    new_floats,
+    splat,
+)
 
 
 @kernel()
@@ -153,4 +162,32 @@ def count_on_circle(angles: np.ndarray, sizes: np.ndarray, arcs: np.ndarray) -> 
                 across += 1
             pairs += i - near + across
         out[row] = pairs
+    return out
+
+
+@kernel()
+def count_close_pairs(templates: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """The pairs among each frame's (size, templates) within its Chebyshev radius, by trying all."""
+    frames, size, count = templates.shape
+    out, padded = np.empty(frames, np.int64), (count // WIDTH + 5) * WIDTH
+    points = new_floats(size * padded)
+    for row in range(frames):
+        for k in range(size):
+            for i in range(padded):
+                points[k * padded + i] = templates[row, k, i] if i < count else np.inf
+        found, radius = 0, radii[row]
+        for i in range(count):
+            for j in range(i + 1, count, 4 * WIDTH):
+                a = b = c = d = splat(0.0)
+                at = 0
+                while at < points.size:
+                    own = load_each(points, at + i)
+                    a = max(a, abs(load(points, at + j) - own))
+                    b = max(b, abs(load(points, at + j + WIDTH) - own))
+                    c = max(c, abs(load(points, at + j + 2 * WIDTH) - own))
+                    d = max(d, abs(load(points, at + j + 3 * WIDTH) - own))
+                    at += padded
+                found += popcount(at_most(a, radius)) + popcount(at_most(b, radius))
+                found += popcount(at_most(c, radius)) + popcount(at_most(d, radius))
+        out[row] = found
     return out

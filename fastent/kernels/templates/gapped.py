@@ -63,7 +63,13 @@ def stack_ends(counts: np.ndarray, x: np.ndarray, m: int, delay: int) -> tuple[n
 
 @kernel()
 def summarize_frames(
-    queries: np.ndarray, points: np.ndarray, same: bool, m: int, delay: int, tolerances: np.ndarray
+    queries: np.ndarray,
+    points: np.ndarray,
+    same: bool,
+    m: int,
+    delay: int,
+    tolerances: np.ndarray,
+    unsorted: bool | None,
 ) -> np.ndarray:
     """As `matches.summarize_frames` if the two are the `same`, or else `summarize_pairs`."""
     out = np.empty((queries.shape[0], 4), np.float64)
@@ -72,12 +78,12 @@ def summarize_frames(
         other = x if same else points[row]
         filled, tolerance = fill_gaps(x, other, tolerances[row])
         filled_other = filled if same else fill_gaps(other, x, tolerance)[0]
-        counts = count_matches(filled, filled_other, m, delay, tolerance)
+        counts = count_matches(filled, filled_other, m, delay, tolerance, unsorted)
         templates, surplus = keep_whole(counts, x, other, m, delay), 0.0
         if same and templates[SHORT]:
             ends, matches = stack_ends(counts, x, m, delay)
             surplus = 2 * matches
-            among_ends = count_matches(ends, ends, m, ends.size // m, tolerance)
+            among_ends = count_matches(ends, ends, m, ends.size // m, tolerance, unsorted)
             for i in range(ends.size // m):
                 surplus -= among_ends[SHORT, i]
         summarize(counts, templates, m, delay, surplus if same else np.nan, out[row])

@@ -28,7 +28,7 @@ SHORT, LONG = range(2)
 # Columns of a summary. The pairs are the B and A of sample entropy.
 SHORT_PAIRS, LONG_PAIRS, SAMPLE, APPROXIMATE = range(4)
 
-_UNSORTED_UP_TO = 256
+UNSORTED_UP_TO = 256
 
 
 @helper()
@@ -176,14 +176,24 @@ def _count_sorted(
     return counts
 
 
+def skips_sort(size: int) -> bool | None:
+    """The `unsorted` for so many points. As None is a type, only the method in use is compiled."""
+    return size <= UNSORTED_UP_TO or None
+
+
 @kernel()
 def count_matches(
-    queries: np.ndarray, points: np.ndarray, m: int, delay: int, tolerance: float
+    queries: np.ndarray,
+    points: np.ndarray,
+    m: int,
+    delay: int,
+    tolerance: float,
+    unsorted: bool | None,
 ) -> np.ndarray:
     """`counts` of the templates of `queries` among those of `points`, up to 32,767 samples each."""
-    if points.size <= _UNSORTED_UP_TO:
-        return _count_unsorted(queries, points, m, delay, tolerance)
-    return _count_sorted(queries, points, m, delay, tolerance)
+    if unsorted is None:
+        return _count_sorted(queries, points, m, delay, tolerance)
+    return _count_unsorted(queries, points, m, delay, tolerance)
 
 
 @helper(reorder=True)
@@ -230,7 +240,9 @@ def summarize_whole(
 
 
 @kernel()
-def summarize_frames(frames: np.ndarray, m: int, delay: int, tolerances: np.ndarray) -> np.ndarray:
+def summarize_frames(
+    frames: np.ndarray, m: int, delay: int, tolerances: np.ndarray, unsorted: bool | None
+) -> np.ndarray:
     """A summary of each frame against itself."""
     out, tail_counts = np.empty((frames.shape[0], 4), np.float64), np.empty((2, 1), np.int32)
     tail_counts[SHORT, 0] = 1
@@ -238,18 +250,25 @@ def summarize_frames(frames: np.ndarray, m: int, delay: int, tolerances: np.ndar
         x, tolerance = frames[row], tolerances[row]
         if delay > 1:
             tail = x[x.size - m * delay :]
-            tail_counts = count_matches(tail, tail, m, delay, tolerance)
-        summarize_whole(count_matches(x, x, m, delay, tolerance), tail_counts, m, delay, out[row])
+            tail_counts = count_matches(tail, tail, m, delay, tolerance, unsorted)
+        summarize_whole(
+            count_matches(x, x, m, delay, tolerance, unsorted), tail_counts, m, delay, out[row]
+        )
     return out
 
 
 @kernel()
 def summarize_pairs(
-    queries: np.ndarray, points: np.ndarray, m: int, delay: int, tolerances: np.ndarray
+    queries: np.ndarray,
+    points: np.ndarray,
+    m: int,
+    delay: int,
+    tolerances: np.ndarray,
+    unsorted: bool | None,
 ) -> np.ndarray:
     """A summary of each frame of `queries` against that of `points`."""
     out, longer = np.empty((queries.shape[0], 4), np.float64), points.shape[1] - m * delay
     for row in range(queries.shape[0]):
-        counts = count_matches(queries[row], points[row], m, delay, tolerances[row])
+        counts = count_matches(queries[row], points[row], m, delay, tolerances[row], unsorted)
         summarize(counts, (longer + delay, longer), m, delay, np.nan, out[row])
     return out
