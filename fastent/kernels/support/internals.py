@@ -141,10 +141,11 @@ def pipeline_options(from_python: bool) -> dict[str, Any]:
 
     class Pipeline(Compiler):
         def compile_extra(self, function: Callable[..., Any]) -> Any:
-            kind = Library if from_python else Unbuilt
-            self.state.library = kind(self.state.targetctx.codegen(), function.__qualname__)
+            kind, codegen = Library if from_python else Unbuilt, self.state.targetctx.codegen()
+            self.state.library = kind(codegen, function.__qualname__)
             self.state.library.enable_object_caching()
-            with _without_collecting():
+            # Numba's own `np.empty`, `max` and so on are such functions too.
+            with _without_collecting(), _making(codegen, Unbuilt):
                 return super().compile_extra(function)
 
     replaced = (
@@ -154,6 +155,17 @@ def pipeline_options(from_python: bool) -> dict[str, Any]:
         "codegen",
     )
     return {"pipeline_class": Pipeline} if all(hasattr(JITCodeLibrary, n) for n in replaced) else {}
+
+
+@contextlib.contextmanager
+def _making(codegen: Any, kind: type) -> Iterator[None]:
+    """Let `codegen` make libraries of this `kind`. Numba's lock keeps other compiles waiting."""
+    usual = getattr(codegen, "_library_class", None)
+    codegen._library_class = kind
+    try:
+        yield
+    finally:
+        codegen._library_class = usual
 
 
 @contextlib.contextmanager
