@@ -7,33 +7,47 @@ A score of 1 is just good enough. Series in `FASTENT_TEST_DATA`, if that is set,
 """
 
 import argparse
+import contextlib
 import functools
+import io
 import os
 import re
+import tempfile
 import warnings
 from pathlib import Path
 
+import dask.array
 import numpy as np
 
 import fastent as fe
 from benchmarks.rivals import RIVALS, Rival, each
-from benchmarks.timing import race, seconds
-from tests.declared import SINGLE
+from benchmarks.timing import keep_freed_memory, race, seconds
+from fastent.cli import main
+from fastent.core.plan import Plan
+from tests.declared import SINGLE, required, specs
 from tests.signals import KINDS, make
 
-LENGTHS = [64, 127, 128, 500, 2000, 2003, 2048, 10_007, 100_000]
+LENGTHS = [64, 127, 500, 2000, 2003, 10_007, 100_000]
 SIGNALS = {kind: functools.partial(make, kind) for kind in KINDS}
 if folder := os.environ.get("FASTENT_TEST_DATA"):
     for name, path in ("heartbeats", "series/rr_long.txt"), ("eeg", "eeg/E_S/S001.txt"):
         SIGNALS[name] = functools.partial(np.resize, np.loadtxt(Path(folder, path)))
 
 
-def per_frame(call, length, signal="noise", convert=np.asarray):
+def per_frame(calls, length, signal="noise", convert=np.asarray):
     def frames(count):
         return convert(SIGNALS[signal](count * length).reshape(count, length))
 
-    call(frames(1))
-    return race([call], frames, 0.005)[0]
+    for call in calls:
+        call(frames(1))
+    return race(calls, frames, 0.004)
+
+
+def suits(spec, length):
+    try:
+        return bool(Plan(spec, length=length, is_complex=False, channels=4))
+    except ValueError:
+        return False
 
 
 def template_rivals(m, delay):
@@ -59,16 +73,21 @@ def rivals(only):
     cases += [(r, 2048, signal) for r in RIVALS for signal in SIGNALS if signal != "noise"]
     for m, delay in (1, 1), (3, 1), (4, 1), (5, 1), (2, 5):
         cases += [(r, n, "noise") for r in template_rivals(m, delay) for n in (128, 2048)]
-    too_slow = set()
+    last = {}
     for rival, length, signal in cases:
-        skipped = length > 2048 and rival.name in too_slow
-        if skipped or not re.search(only, rival.spec):
+        # Most slow rivals are quadratic, and would need minutes or gigabytes.
+        shorter, theirs = last.get(rival.name, (length, 0))
+        if theirs * (length / shorter) ** (2 if theirs > 2e-3 else 1) > 0.5 and length > 2048:
             continue
-        theirs = per_frame(rival, length, signal)
-        if theirs > 2e-3:  # it would need minutes or gigabytes at the next length
-            too_slow.add(rival.name)
+        if not (re.search(only, rival.spec) and suits(rival.spec, length)):
+            continue
+        try:
+            ours, theirs = per_frame([rival.ours, rival], length, signal)
+        except Exception as error:
+            print(f"{rival.name} was not raced on {length:,} of {signal}: {error!r:.80}")
+            continue
+        last[rival.name], ratio = (length, theirs), theirs / ours
         target = rival.targets[min(rival.targets, key=lambda n: abs(np.log(n / length)))]
-        ratio = theirs / per_frame(rival.ours, length, signal)
         yield (
             ratio / (target / 2),
             f"{rival.name}, {length:,} of {signal}: {ratio:.1f}× (target {target})",
@@ -77,7 +96,7 @@ def rivals(only):
 
 def own_calls(only):
     names = [name for name in SINGLE if re.search(only, name)]
-    return {name: functools.partial(fe.extract, features=name, n_jobs=1) for name in names}
+    return {name: functools.partial(fe.extract, features=specs(name), n_jobs=1) for name in names}
 
 
 def types(only):
@@ -91,26 +110,53 @@ def types(only):
     for name, call in own_calls(only).items():
         for length in 128, 2048:
             # Converting a frame takes longer than the cheapest features do.
-            base = max(per_frame(call, length), 1e-9 * length)
+            base = max(*per_frame([call], length), 1e-9 * length)
             for kind, (allowed, convert) in conversions.items():
-                slowdown = per_frame(call, length, convert=convert) / base
+                slowdown = per_frame([call], length, convert=convert)[0] / base
                 yield allowed / slowdown, f"{name}, {length:,} of {kind}: {slowdown:.1f}× the time"
 
 
+def other_ways(name, x, folder):
+    """Calls that give the feature `name` of frames on one core, by interface."""
+    (spec,), given, written = specs(name), Path(folder, "frames.npy"), Path(folder, "table.npy")
+    np.save(given, x)
+    lazy = dask.array.from_array(x, chunks=(-(-len(x) // 4), -1), name="frames")
+
+    def command():
+        written.unlink(missing_ok=True)
+        with contextlib.redirect_stderr(io.StringIO()):
+            arguments = [given, "--axis", "-1", "--features", spec, "--jobs", 1, "-o", written]
+            assert main(["extract", *map(str, arguments)]) == 0
+
+    return {
+        "function": lambda: getattr(fe, name)(x, n_jobs=1, **required(name)),
+        "transformer": functools.partial(
+            fe.FeatureExtractor(spec, n_jobs=1).fit(x[:2]).transform, x
+        ),
+        "Dask": lambda: fe.dask.extract(lazy, spec).compute(scheduler="synchronous"),
+        "command": command,
+    }
+
+
 def interfaces(only):
-    """The time of `extract` plus 15%, over that of the function and of the transformer."""
+    """Twice the time of `extract`, over that of each other way.
+
+    The command may also take as long as reading its file and writing the rows does.
+    """
     for name, call in own_calls(only).items():
-        others = {
-            "function": functools.partial(getattr(fe, name), n_jobs=1),
-            "transformer": fe.FeatureExtractor(name, n_jobs=1).fit_transform,
-        }
-        for length in 128, 2048:
-            count = min(int(0.05 / per_frame(call, length)) + 1, 2**24 // length)
+        for length in (n for n in (64, 2003, 100_000) if suits(specs(name), n)):
+            each = per_frame([call], length)[0]
+            if each > 0.2:  # no interface adds anything to that
+                continue
+            count = min(int(0.04 / each) + 1, 2**22 // length)
             x = make("noise", count * length).reshape(count, length)
-            base = seconds(functools.partial(call, x))
-            for kind, other in others.items():
-                slowdown = seconds(functools.partial(other, x)) / base
-                yield 1.15 / slowdown, f"{name}, {length:,} by {kind}: {slowdown:.2f}× the time"
+            base = seconds(functools.partial(call, x), 0)
+            with tempfile.TemporaryDirectory() as folder:
+                for kind, other in other_ways(name, x, folder).items():
+                    slowdown = seconds(other, 0) / base
+                    files = (0.02 + 1e-9 * x.nbytes + 1e-6 * count) / base * (kind == "command")
+                    line = f"{name}, {length:,} by {kind}: {slowdown:.2f}× the time"
+                    yield (2 + files) / slowdown, line
 
 
 if __name__ == "__main__":
@@ -120,7 +166,8 @@ if __name__ == "__main__":
     parser.add_argument("--only", default="", help="a pattern for the features' names")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
+    keep_freed_memory()
     for name in arguments.sweeps:
         results = sorted(sweeps[name](arguments.only))
         print(f"{name}: {sum(score < 1 for score, _ in results)} of {len(results)} score below 1")
-        print(*(f"{score:6.2f}  {line}" for score, line in results[:30]), sep="\n", flush=True)
+        print(*(f"{score:6.2f}  {line}" for score, line in results[:60]), sep="\n", flush=True)

@@ -11,8 +11,8 @@ import pytest
 
 from fastent.cli import main
 from fastent.core import companion, warmup
-from fastent.core.plan import Plan
 from fastent.core.parsing import parse_features
+from fastent.core.plan import Plan
 from fastent.core.registry import FEATURES
 
 
@@ -50,7 +50,9 @@ def test_another_process_leaves_its_kernels_in_the_cache(tmp_path):
 def orders(monkeypatch):
     """Those of the processes that would have been started."""
     given = []
-    monkeypatch.setattr(companion, "compiling_process", lambda order: nullcontext(given.append(order)))
+    monkeypatch.setattr(
+        companion, "compiling_process", lambda order: nullcontext(given.append(order))
+    )
     return given
 
 
@@ -66,7 +68,9 @@ def compile_a_kernel(*arguments):
     ("features", "n_jobs", "is_cold", "count"),
     [("radar7", 2, True, 1), ("radar7", 2, False, 0), ("radar7", 1, True, 0), ("std", 2, True, 0)],
 )
-def test_only_a_cold_set_on_several_cores_gets_a_companion(orders, features, n_jobs, is_cold, count):
+def test_only_a_cold_set_on_several_cores_gets_a_companion(
+    orders, features, n_jobs, is_cold, count
+):
     x = np.random.default_rng(0).normal(size=300)
     Plan(features, length=300, is_complex=False).run(x, n_jobs=1)
     plan = Plan(features, length=300, is_complex=False)

@@ -122,9 +122,15 @@ def extract(
 
     Examples
     --------
-    >>> x = np.random.default_rng(0).normal(size=(3, 1000))
-    >>> extract(x, "radar7", window=256, hop=128).shape
-    (3, 6, 7)
+    Two channels, each in two windows, give two features each.
+
+    >>> x = [[1, 3, 1, 3, 5, 5, 5, 5], [0, 0, 0, 0, -2, 2, -2, 2]]
+    >>> table = extract(x, "mean,std", window=4)
+    >>> table.shape
+    (2, 2, 2)
+    >>> table["std"]
+    array([[1., 0.],
+           [0., 2.]])
     """
     series = unpack_series(x, axis, iq_axis)
     inputs = series or [unpack(x, axis, iq_axis)]

@@ -115,11 +115,11 @@ class Pass:
                 reveal_interrupt(error)
                 raise
 
+        _keep_freed_memory()
         with workers_for(n_jobs) as workers:
             size = self._chunk_size(count, workers.count)
             if size == count and advance is None:  # spares a copy of what may be a large grid
                 return self._of_chunk(inputs, 0, count, workers)
-            _keep_freed_memory()
             values = np.empty((count, len(self.groups) * self.width), self.dtype)
 
             def fill(start: int) -> dict[str, int]:

@@ -112,6 +112,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "stockwell_energy_entropy",
             "stockwell_renyi_entropy",
         ],
-        "time_frequency.planes": ["scalogram", "spectrogram", "spwvd", "stockwell"],
+        "time_frequency.transforms": ["scalogram", "spectrogram", "spwvd", "stockwell"],
     },
 )

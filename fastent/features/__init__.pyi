@@ -623,7 +623,7 @@ def cross_approximate_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Cross-approximate entropy: that of the templates of `y`, looked for in `x`, in nats.
+    """Cross-approximate entropy: how poorly `x` predicts the templates of `y`, in nats.
 
     Φ(k) is the mean over the templates of `y` of the log share of those of `x` that match; one
     with no match adds 0 (Pincus and Singer, 1996). It is not symmetric. `r` counts the pooled
@@ -848,7 +848,7 @@ def cwt_renyi_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """CWT Rényi entropy: that of the Morlet `scalogram`, in bits.
+    """CWT Rényi entropy: how widely the Morlet `scalogram` spreads its power, in bits.
 
     See `stft_renyi_entropy`.
 
@@ -987,7 +987,7 @@ def distribution_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """Distribution entropy: that of the distances between all pairs of templates, in bits.
+    """Distribution entropy: how varied the distances between all templates are, in bits.
 
     The Chebyshev distances are counted in `bins` from the least to the greatest (Li and others,
     2015). It needs no tolerance, and is defined for very short frames. A distance on an edge takes
@@ -3144,10 +3144,10 @@ def spwvd(
 def spwvd_renyi_entropy(
     x: ArrayLike, *, order: float = 3, axis: int | None = None, n_jobs: int | None = -1
 ) -> Any:
-    """SPWVD Rényi entropy: that of the smoothed pseudo Wigner-Ville distribution `spwvd`, in bits.
+    """SPWVD Rényi entropy: how spread the smoothed pseudo Wigner-Ville distribution is, in bits.
 
-    The plane keeps its sign at odd integer orders from 3, so that cross terms cancel; other
-    orders take its magnitude. See `stft_renyi_entropy`.
+    The plane, `spwvd`, keeps its sign at odd integer orders from 3, so that cross terms cancel;
+    other orders take its magnitude. See `stft_renyi_entropy`.
 
     Parameters
     ----------
@@ -3245,7 +3245,7 @@ def stft_renyi_entropy(
     axis: int | None = None,
     n_jobs: int | None = -1,
 ) -> Any:
-    """STFT Rényi entropy: that of the `spectrogram`, in bits.
+    """STFT Rényi entropy: how widely the `spectrogram` spreads its power, in bits.
 
     For the shares p of a plane's cells it is log2(sum of p**order) / (1 - order), and Shannon's
     at order 1. It gains a bit when the number of well-separated components doubles (Baraniuk and
@@ -3342,7 +3342,7 @@ def stockwell_energy_entropy(
 def stockwell_renyi_entropy(
     x: ArrayLike, *, order: float = 3, axis: int | None = None, n_jobs: int | None = -1
 ) -> Any:
-    """S-transform Rényi entropy: that of the squared magnitude of `stockwell`, in bits.
+    """S-transform Rényi entropy: how widely the `stockwell` transform spreads its power, in bits.
 
     See `stft_renyi_entropy`. At a whole order from 2 it takes O(N log N) time.
 

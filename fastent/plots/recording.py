@@ -10,7 +10,7 @@ from fastent.core.durations import Extent, window_samples
 from fastent.core.extraction import extract
 from fastent.core.framing import as_samples
 from fastent.core.table import FeatureTable
-from fastent.features.time_frequency import planes
+from fastent.features.time_frequency import planes, transforms
 from fastent.plots import new_figure
 from fastent.plots.modulation import draw_envelope, draw_frequency
 from fastent.plots.scales import Scale
@@ -28,9 +28,9 @@ _COLOURS = ("#1f5fa8", "#e07b1a")
 _VIEW_COLOURS = {"": "0.2", "magnitude": _COLOURS[0], "frequency": _COLOURS[1]}
 # With the decibels that each shows. Below its first 20, the SPWVD is mostly interference.
 _FINE_PLANES: list[tuple[str, Callable[..., planes.Plane], int]] = [
-    ("S-transform", planes.stockwell, 40),
-    ("SPWVD", planes.spwvd, 20),
-    ("Scalogram", planes.scalogram, 40),
+    ("S-transform", transforms.stockwell, 40),
+    ("SPWVD", transforms.spwvd, 20),
+    ("Scalogram", transforms.scalogram, 40),
 ]
 
 
@@ -94,7 +94,7 @@ def plot_recording(
     overview = figure.add_subplot(grid[line, 0], sharex=waveform, xlabel=scale.time_label)
     segment = int(np.clip(2 ** (len(x).bit_length() // 2 + 1), 16, 1024))
     step = max(1, segment // (8 if len(x) < 2**18 else 2))
-    plane = planes.spectrogram(whole, segment=segment, step=step, band=band, n_jobs=n_jobs)
+    plane = transforms.spectrogram(whole, segment=segment, step=step, band=band, n_jobs=n_jobs)
     _draw_plane(overview, plane, scale, "Spectrogram", 60)
     overview.set_ylabel(scale.frequency_label)
     _draw_spectrum(figure.add_subplot(grid[line, 1], sharey=overview), plane, scale)

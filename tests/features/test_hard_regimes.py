@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 import fastent as fe
 from fastent import jit
 from fastent.features.templates import similarity
-from fastent.kernels.templates import fuzzy
 from tests import naive
+from tests.all_pairs import by_all_pairs
 from tests.signals import KINDS, assert_close, make
 
 
@@ -34,13 +34,6 @@ def test_a_long_frame_whose_templates_mostly_match():
     trees = [KDTree(naive.templates(x, length)[: x.size - 3]) for length in (3, 4)]
     pairs = [tree.count_neighbors(tree, tolerance, p=np.inf) - tree.n for tree in trees]
     assert_close(fe.sample_entropy(x, m=3, tolerance=tolerance), naive.log_ratio(*pairs), 1e-14)
-
-
-def by_all_pairs(x, m, power, r):
-    """From the direct kernel, which other tests hold to the definition."""
-    sums, steepness = np.full((1, 2), np.nan), np.array([1 / (r * np.log(2))])
-    fuzzy.fill_sums(naive.standardize(x)[None], None, m, 1, power, steepness, sums)
-    return (sums[0, 0] - sums[0, 1]) * np.log(2)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -7,8 +7,8 @@ from scipy.spatial import KDTree
 import fastent as fe
 from fastent.core.registry import FEATURES
 from fastent.core.specs import Spec
-from fastent.kernels.templates import fuzzy
 from tests import naive
+from tests.all_pairs import by_all_pairs
 from tests.declared import SINGLE, required, specs
 from tests.signals import KINDS, assert_close, make
 
@@ -24,26 +24,19 @@ def test_nested_strips_count_exactly(kind):
         assert_close(found, naive.log_ratio(*pairs), 1e-14)
 
 
-def by_all_pairs(x, power):
-    """From the direct kernel, which other tests hold to the definition."""
-    sums, steepness = np.full((1, 2), np.nan), np.array([1 / (0.2 * np.log(2))])
-    fuzzy.fill_sums(naive.standardize(x)[None], None, 2, 1, power, steepness, sums)
-    return (sums[0, 0] - sums[0, 1]) * np.log(2)
-
-
 @pytest.mark.parametrize("kind", [*KINDS, "spikes", "ramp"])
 @pytest.mark.parametrize("power", [1.0, 2.0])
 def test_the_fuzzy_series_stays_right(kind, power):
     special = {"spikes": (make("noise", 25_000) > 3) * 1.0, "ramp": np.arange(25_000.0)}
     x = special[kind] if kind in special else make(kind, 25_000)
     found = fe.fuzzy_entropy(x, power=power, n_jobs=3)
-    assert_close(found, by_all_pairs(x, power), 1e-10)
+    assert_close(found, by_all_pairs(x, 2, power, 0.2), 1e-10)
     assert found == fe.fuzzy_entropy(x, power=power, n_jobs=1)
 
 
 def test_heartbeat_intervals(data_dir):
     x = np.loadtxt(data_dir / "series/rr_long.txt")
-    assert_close(fe.fuzzy_entropy(x), by_all_pairs(x, 2.0))
+    assert_close(fe.fuzzy_entropy(x), by_all_pairs(x, 2, 2.0, 0.2))
 
 
 @pytest.mark.parametrize("name", SINGLE)

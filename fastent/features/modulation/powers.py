@@ -49,5 +49,14 @@ def power_lines(x: Signal, *, carrier: Carrier | None = None) -> Columns:
     AM and ASK have the first, BPSK and PAM the second, QPSK and QAM the third. The last axis of
     the result holds asinh(L / 2) for each power after moving averages of several spans, where L
     is the log likelihood ratio averaged over the carriers that the frame allows.
+
+    Examples
+    --------
+    Squaring BPSK leaves a bare carrier, and squaring QPSK does not.
+
+    >>> symbols = 1j ** np.random.RandomState(0).randint(4, size=128)
+    >>> bpsk, qpsk = power_lines([(symbols**2).repeat(8), symbols.repeat(8)])
+    >>> bool(bpsk[1] > qpsk[1] + 2)
+    True
     """
     return measure_segments(x, carrier, _power_lines, _POWER_LINES)

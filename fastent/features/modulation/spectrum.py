@@ -52,5 +52,14 @@ def band_shape(x: Signal, *, carrier: Carrier | None = None) -> Columns:
     The last axis of the result holds logarithms of: the evidence that there is a band; its width;
     the noise floor; the spectrum's flatness and peakiness; the power in nine rings around the
     carrier; and the 1st, 2nd, 4th, 8th and 16th highest peaks.
+
+    Examples
+    --------
+    Symbols twice as long take half the band, so the ring at the carrier has about twice the power.
+
+    >>> symbols = 1j ** np.random.RandomState(0).randint(4, size=512)
+    >>> narrow, wide = band_shape([symbols[:256].repeat(16), symbols.repeat(8)])
+    >>> round(np.exp(narrow[5] - wide[5]))
+    2
     """
     return measure_segments(x, carrier, _band_shape, _BAND_SHAPE)

@@ -41,6 +41,14 @@ def chirp_trains(x: Signal, *, carrier: Carrier | None = None) -> Columns:
     time-bandwidth product; and, each times the presence, its direction, duty, depth of amplitude
     modulation, and how much better a pulse fits than a steady sweep, a swelling sweep than a
     steady one, and a swelling sweep than a pulse.
+
+    Examples
+    --------
+    A train of rising sweeps has the direction 1, and its conjugate falls.
+
+    >>> rising = np.exp(1j * np.pi * (np.arange(1024) % 256 - 128) ** 2 / 1024)
+    >>> chirp_trains([rising, rising.conj()])[:, 5].round()
+    array([ 1., -1.])
     """
     return measure_segments(x, carrier, _chirp_trains, TRAIN_MEASURES)
 
@@ -82,5 +90,14 @@ def frequency_tracks(x: Signal, *, carrier: Carrier | None = None) -> Columns:
     order 2), and the part of that due to change over time; then, for the best track, its log
     power, its score over noise, its share of the ridge, its lead over tracks of other rates, and
     its deviation.
+
+    Examples
+    --------
+    The best sinusoidal track holds most of the ridge of a siren, but not of noise.
+
+    >>> siren = np.exp(40j * np.sin(2 * np.pi * np.arange(1024) / 256))
+    >>> noise = np.random.RandomState(0).randn(2048).view(complex)
+    >>> frequency_tracks([siren, noise])[:, 4] > 0.7
+    array([ True, False])
     """
     return measure_segments(x, carrier, _frequency_tracks, _FREQUENCY_TRACKS)

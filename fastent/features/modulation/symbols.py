@@ -173,6 +173,15 @@ def symbol_statistics(
     rectangular or root-raised-cosine filter fits; noise-corrected cumulants; lines in the 1st,
     2nd, 4th and 8th power of the symbols; asinh of half the log odds of nine constellations, and
     of five close pairs; and statistics of tones 1/2, 3/2, 5/2 and 7/2 symbol rates off the carrier.
+
+    Examples
+    --------
+    The odds, which are columns 15 to 23, are best for the constellation that was sent.
+
+    >>> qpsk = 1j ** np.random.RandomState(0).randint(4, size=128)
+    >>> odds = symbol_statistics(qpsk.repeat(8))[15:24]
+    >>> "2ask 4ask bpsk 4pam qpsk 8psk 16qam 32qam 64qam".split()[odds.argmax()]
+    'qpsk'
     """
     period = middle = None
     if symbol_period is not None:  # both in complex samples

@@ -143,6 +143,8 @@ def symbolic_dynamics(
 
     Examples
     --------
+    Intervals that alternate go up and down in every word.
+
     >>> symbolic_dynamics([800, 820] * 10, classes=2).tolist()
     [0.0, 0.0, 0.0, 1.0]
     """

@@ -82,7 +82,7 @@ def cross_approximate_entropy(
     r: Radius = 0.2,
     tolerance: Tolerance | None = None,
 ) -> Scalar:
-    """Cross-approximate entropy: that of the templates of `y`, looked for in `x`, in nats.
+    """Cross-approximate entropy: how poorly `x` predicts the templates of `y`, in nats.
 
     Φ(k) is the mean over the templates of `y` of the log share of those of `x` that match; one
     with no match adds 0 (Pincus and Singer, 1996). It is not symmetric. `r` counts the pooled

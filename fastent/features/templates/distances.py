@@ -98,7 +98,7 @@ def distribution_entropy(
     | None = None,
     normalize: Annotated[bool, Parameter(flag, "Divide by log2(bins).")] = True,
 ) -> Scalar:
-    """Distribution entropy: that of the distances between all pairs of templates, in bits.
+    """Distribution entropy: how varied the distances between all templates are, in bits.
 
     The Chebyshev distances are counted in `bins` from the least to the greatest (Li and others,
     2015). It needs no tolerance, and is defined for very short frames. A distance on an edge takes

@@ -50,7 +50,7 @@ def stft_renyi_entropy(
     segment: grids.Segment | None = None,
     step: grids.Step | None = None,
 ) -> Scalar:
-    """STFT Rényi entropy: that of the `spectrogram`, in bits.
+    """STFT Rényi entropy: how widely the `spectrogram` spreads its power, in bits.
 
     For the shares p of a plane's cells it is log2(sum of p**order) / (1 - order), and Shannon's
     at order 1. It gains a bit when the number of well-separated components doubles (Baraniuk and
@@ -90,10 +90,10 @@ def _wigner_size(grid: grids.WignerGrid, order: float) -> int:
     undefined="cross terms that outweigh the signal",
 )
 def spwvd_renyi_entropy(x: Signal, *, order: Order = 3) -> Scalar:
-    """SPWVD Rényi entropy: that of the smoothed pseudo Wigner-Ville distribution `spwvd`, in bits.
+    """SPWVD Rényi entropy: how spread the smoothed pseudo Wigner-Ville distribution is, in bits.
 
-    The plane keeps its sign at odd integer orders from 3, so that cross terms cancel; other
-    orders take its magnitude. See `stft_renyi_entropy`.
+    The plane, `spwvd`, keeps its sign at odd integer orders from 3, so that cross terms cancel;
+    other orders take its magnitude. See `stft_renyi_entropy`.
 
     Examples
     --------
@@ -141,7 +141,7 @@ def _of_bank(x: Signal, bank: list[np.ndarray], wanted: Reduction) -> np.ndarray
     constant=np.nan,
 )
 def cwt_renyi_entropy(x: Signal, *, order: Order = 3, scales: grids.Scales = 64) -> Scalar:
-    """CWT Rényi entropy: that of the Morlet `scalogram`, in bits.
+    """CWT Rényi entropy: how widely the Morlet `scalogram` spreads its power, in bits.
 
     See `stft_renyi_entropy`.
 
@@ -216,7 +216,7 @@ _STOCKWELL = Rules(
 
 @feature(**_STOCKWELL)
 def stockwell_renyi_entropy(x: Signal, *, order: Order = 3) -> Scalar:
-    """S-transform Rényi entropy: that of the squared magnitude of `stockwell`, in bits.
+    """S-transform Rényi entropy: how widely the `stockwell` transform spreads its power, in bits.
 
     See `stft_renyi_entropy`. At a whole order from 2 it takes O(N log N) time.
 

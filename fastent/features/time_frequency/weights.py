@@ -54,13 +54,15 @@ def plane_energy(x: Signal, *, rows: int = 1, blocks: Blocks = 8) -> Scalar:
 
 
 def renyi_entropy(plane: Plane | ArrayLike, *, order: float = 3) -> Any:
-    """The Rényi entropy of a plane (..., frequency, time), in bits; Shannon's at order 1.
+    """Rényi entropy of a plane (..., frequency, time), in bits; Shannon's at order 1.
 
     A complex plane counts by its squared magnitude, and a real one as it is. Negative cells keep
     their sign at odd integer orders from 3, and lose it at the others.
 
     Examples
     --------
+    32 equal cells make 5 bits.
+
     >>> renyi_entropy(np.ones((4, 8)))
     5.0
     """
@@ -68,12 +70,14 @@ def renyi_entropy(plane: Plane | ArrayLike, *, order: float = 3) -> Any:
 
 
 def energy_entropy(plane: Plane | ArrayLike, *, blocks: int = 8) -> Any:
-    """The Shannon entropy of the energies of `blocks` by `blocks` parts of a plane, in bits.
+    """Energy entropy of a plane: how evenly its `blocks` by `blocks` parts are filled, in bits.
 
     A complex plane counts by its squared magnitude, and a real one by its magnitude.
 
     Examples
     --------
+    Four equal parts make 2 bits.
+
     >>> energy_entropy(np.ones((4, 8)), blocks=2)
     2.0
     """

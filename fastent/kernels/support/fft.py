@@ -12,7 +12,7 @@ import rocket_fft
 from fastent.kernels.support import butterflies
 from fastent.kernels.support.butterflies import LANES, LEAF
 from fastent.kernels.support.compile import helper
-from fastent.kernels.support.lanes import new_floats
+from fastent.kernels.support.lanes import WIDTH, load, new_floats, store
 
 _LONGEST_SCRAMBLED = 2**20  # beyond this, the table of twiddles would pass 64 MB
 _LONGEST_IN_FOURS = 2**17
@@ -159,3 +159,15 @@ def unscramble(values: np.ndarray, size: int, out: np.ndarray) -> None:
         for leaf in range(known):
             for j in range(k, k + 4):
                 out[np.uint64(leaf + j * known)] = values[np.uint64(starts[leaf] + j)]
+
+
+@helper()
+def fold(values: np.ndarray, size: int, parts: int) -> int:
+    """Add up `size` values in the order of a `scrambled` row into a few equal runs, in order, from
+    which so many equal `parts` can be summed. Returns how many start `values` then, or else 0."""
+    if not _is_scrambled(size) or LEAF % parts:
+        return 0
+    for start in range(LEAF, size, LEAF):
+        for k in range(0, LEAF, WIDTH):
+            store(values, k, load(values, k) + load(values, start + k))
+    return LEAF

@@ -95,12 +95,16 @@ def _bank_energy(
     That of short rows waits in the spectrum `coarse`, to be resampled once when the block ends.
     """
     length = energy.size
-    fft.unscramble(scrambled, size, energy[0])
+    runs = fft.fold(scrambled, size, out.size) if size == length else 0
+    if runs:
+        _add_blocks(scrambled, runs, out)
+    else:
+        fft.unscramble(scrambled, size, energy[0])
+        if size == length:
+            _add_blocks(energy, length, out)
     for t in range(size):
         scrambled[t] = 0.0
-    if size == length:
-        _add_blocks(energy, length, out)
-    else:
+    if size < length:
         narrow = np.empty((1, size // 2 + 1), np.complex128)
         fft.forward_real(energy[0, :size].reshape(1, size), narrow)
         for k in range(size // 2):
