@@ -9,13 +9,17 @@ from fastent.core.checks import integer, refuse
 #: A number of samples, or a time such as "30s", "500ms" or "1.5 min".
 Extent: TypeAlias = int | str | timedelta
 
-_SECONDS = {
-    "ns": 1e-9,
-    **dict.fromkeys(["us", "µs", "μs"], 1e-6),
-    **dict.fromkeys(["ms", "msec"], 1e-3),
-    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
-    **dict.fromkeys(["min", "mins", "minute", "minutes"], 60.0),
-    **dict.fromkeys(["h", "hour", "hours"], 3600.0),
+UNITS_A_SECOND = {
+    name: count
+    for count, names in [
+        (1 / 3600, "h hr hour hours"),
+        (1 / 60, "min mins minute minutes"),
+        (1.0, "s sec secs second seconds"),
+        (1e3, "ms msec msecs millis millisec millisecond milliseconds"),
+        (1e6, "us µs μs usec µsec μsec micros microsecond microseconds"),
+        (1e9, "ns nsec nanos nanosecond nanoseconds"),
+    ]
+    for name in names.split()
 }
 _TIME = re.compile(r"((?:\d{1,15}\.?\d{0,15}|\.\d{1,15})(?:e[-+]?\d{1,2})?) *([^\W\d]+)")
 
@@ -30,8 +34,8 @@ def parse_extent(name: str, value: Extent) -> int | float:
         return integer(1)(name, value)
     elif re.fullmatch(r"\s*[-+]?\d{1,30}\s*", value):
         return integer(1)(name, int(value))
-    elif (match := _TIME.fullmatch(value.strip().lower())) and match[2] in _SECONDS:
-        seconds = float(match[1]) * _SECONDS[match[2]]
+    elif (match := _TIME.fullmatch(value.strip().lower())) and match[2] in UNITS_A_SECOND:
+        seconds = float(match[1]) / UNITS_A_SECOND[match[2]]
     else:
         raise refuse(name, "a number of samples, or a time such as 30s, 500ms or 1.5min", value)
     if seconds <= 0:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastent.core.aliases import our_name
+from fastent.core.checks import refuse
 from fastent.core.declaration import Feature, Gives, Takes
 from fastent.core.errors import UnknownNameError
 from fastent.core.registry import FEATURES, feature_sets
@@ -20,6 +21,7 @@ Features: TypeAlias = str | Spec | Callable[..., Any] | Iterable[str | Spec | Ca
 MAX_SPEC_LENGTH = 10_000
 # One feature or set: up to a comma that is not inside brackets.
 _ITEM = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,])+")
+_ALIAS = re.compile(r"[^\W\d]\w{0,63}")
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -100,8 +102,11 @@ def _expand(item: str) -> list[Spec]:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals or key.lower() in given:
             raise ValueError(f"give each parameter once, as NAME=VALUE; got {item.strip()!r:.100}")
-        given[key.lower()] = _value(text)
-    spec = Spec(feature, given)
+        given[key.lower()] = text if key.lower() == "as" else _value(text)
+    alias = given.pop("as", None)
+    if alias is not None and not _ALIAS.fullmatch(alias):
+        raise refuse("`as`", "a name of up to 64 letters, digits and underscores", alias)
+    spec = Spec(feature, given, alias or "")
     for key, value in spec.parameters.items():
         if isinstance(value, np.ndarray):
             raise ValueError(f"{key} of {feature.name} must be one number here; got {given[key]}")

@@ -93,10 +93,11 @@ class Pass:
     def names(self) -> list[str]:
         names = []
         for spec, view, facts, _ in self._steps:
-            stem = f"{spec.feature.name}_{view}" if view else spec.feature.name
+            name, suffix = (spec.alias, "") if spec.alias else (spec.feature.name, spec.suffix)
+            stem = f"{name}_{view}" if view else name
             labels = spec.rule("columns", *facts)
             stems = [stem] if labels is None else [f"{stem}_{label}" for label in labels]
-            names += [stem + spec.suffix for stem in stems]
+            names += [stem + suffix for stem in stems]
         return names
 
     def run(

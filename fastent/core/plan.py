@@ -75,6 +75,10 @@ class Plan:
         self.seconds_per_frame = sum(
             one.seconds * len(groups) / len(one.groups) for groups, one in self._blocks
         )
+        if any(spec.alias for spec in specs):
+            [(name, count)] = Counter(self.names).most_common(1)
+            if count > 1:
+                raise ValueError(f"two columns would be named {name!r}; choose another with as=")
 
     def _inputs_of(self, specs: list[Spec], self_pairs: bool) -> list[tuple[int, ...]]:
         takes, channels = specs[0].takes, range(self.channels or 0)

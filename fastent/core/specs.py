@@ -20,14 +20,19 @@ class Spec:
         The parameters that were spelled out.
     parameters
         All of them, with those of a wrapped feature.
+    alias
+        The name that its columns have in place of the feature's name and parameters, if any.
     base
         The wrapped feature, if there is one.
     skips
         Whether it passes over missing samples.
     """
 
-    def __init__(self, feature: Feature, given: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, feature: Feature, given: Mapping[str, Any] | None = None, alias: str = ""
+    ) -> None:
         self.feature = feature
+        self.alias = alias
         self.given = dict(given or {})
         self.base: Spec | None = None
         self.takes = feature.takes
@@ -64,14 +69,14 @@ class Spec:
         return "".join(f":{name}={value}".replace(" ", "") for name, value in self.given.items())
 
     def __str__(self) -> str:
-        return self.feature.name + self.suffix
+        return self.feature.name + self.suffix + (f":as={self.alias}" if self.alias else "")
 
     def __repr__(self) -> str:
         return f"Spec({str(self)!r})"
 
     @property
     def _identity(self) -> tuple:
-        return self.feature, self.suffix, self.skips
+        return self.feature, self.suffix, self.alias, self.skips
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Spec) and self._identity == other._identity
@@ -80,7 +85,7 @@ class Spec:
         return hash(self._identity)
 
     def with_parameters(self, **more: Any) -> "Spec":
-        return Spec(self.feature, self.given | more)
+        return Spec(self.feature, self.given | more, self.alias)
 
     def skipping(self, *, named: bool = True) -> "Spec":
         """With ``missing="skip"``, if it can do that and was not told otherwise.

@@ -173,3 +173,24 @@ def test_any_specification_gives_a_table_or_a_clear_error(text):
     with contextlib.suppress(ValueError):
         table = fe.extract(EPOCHS[0, 0], text)
         assert table.shape == (len(table.names),)
+
+
+def test_as_names_the_columns():
+    x = np.random.default_rng(0).normal(size=300)
+    table = fe.extract(x, "sample_entropy:m=3:r=0.5:as=SampEn,multiscale_entropy:scales=2:as=mse")
+    assert table.names == ["SampEn", "mse_1", "mse_2"]
+    assert table["SampEn"] == fe.sample_entropy(x, m=3, r=0.5)
+    assert fe.extract(x, list(table.parameters)).names == table.names
+    assert fe.extract(x + 1j * x[::-1], "mean:as=level").names == [
+        "level_magnitude",
+        "level_frequency",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("features", "words"),
+    [("mean,std:as=mean", "two columns"), ("std:as=", "letters"), ("std:as==A1", "letters")],
+)
+def test_a_bad_name_for_columns_is_refused(features, words):
+    with pytest.raises(ValueError, match=words):
+        fe.extract(np.arange(9), features)
