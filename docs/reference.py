@@ -9,6 +9,8 @@ import fastent
 from fastent.core.declaration import Gives
 from fastent.core.registry import feature_sets
 from fastent.core.specs import Spec
+from fastent.learn.selection.tuning import Tuning
+from fastent.learn.training.evaluation import Evaluation
 
 DOCS = Path(__file__).parent
 FEATURES_HEAD = """# Feature reference
@@ -126,19 +128,27 @@ def name_section(name, value):
     if not callable(value) or hasattr(value, "__metadata__"):
         note = ALIASES.get(name) or f"`{value!r}`"
         return "\n\n".join([*blocks, note]) + "\n"
-    if not (inspect.isclass(value) and (issubclass(value, BaseException) or name in GIVEN)):
+    if not (
+        inspect.isclass(value) and (issubclass(value, BaseException) or name in (*GIVEN, *RESULTS))
+    ):
         blocks.append(call(name, value))
     blocks += manual(getattr(value, "py_func", value))
     for member, method in vars(value).items() if inspect.isclass(value) else ():
-        if member.startswith("_") or not inspect.isfunction(method) or name in GIVEN:
+        if member.startswith("_") or member in INTERNAL or name in GIVEN:
             continue
-        if method.__doc__ and method.__module__.startswith("fastent."):
+        if isinstance(method, property) and method.__doc__:
+            blocks += [f"#### {name}.{member}", *manual(method)]
+        elif inspect.isfunction(method) and method.__doc__ and "fastent." in method.__module__:
             blocks += [f"#### {name}.{member}", call(member, method), *manual(method)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 # What a declared feature is given, and never builds.
 GIVEN = ("Signal", "Channels")
+# What calls return.
+RESULTS = {"Evaluation": Evaluation, "Tuning": Tuning}
+# Methods that only other layers of the package call.
+INTERNAL = ("use_layout", "use_table", "check_banks")
 ALIASES = {
     "__version__": "The version, as text.",
     "Scalar": "The return annotation of a `feature` with one value for each frame.",
@@ -157,6 +167,7 @@ def api_page():
     for title, module in modules.items():
         parts.append("\n\n".join([f"## fastent.{title}", *manual(module)]) + "\n")
         parts += [name_section(f"{title}.{name}", getattr(module, name)) for name in module.__all__]
+    parts += ["## Results\n", *(name_section(*item) for item in RESULTS.items())]
     parts += ["## fastent.plots\n", name_section("plots.recording.plot_recording", plot_recording)]
     return "\n".join(parts)
 

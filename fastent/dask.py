@@ -51,10 +51,11 @@ def extract(
 
     Examples
     --------
+    The second window, of the numbers 4 to 7, lies across two chunks.
+
     >>> import dask.array as da
-    >>> x = da.random.default_rng(0).normal(size=(1000, 128), chunks=(250, 128))
-    >>> extract(x, "radar7").compute().shape
-    (1000, 7)
+    >>> extract(da.arange(12, chunks=6), "mean", window=4).compute().tolist()
+    [[1.5], [5.5], [9.5]]
     """
     da = import_extra("dask.array", "dask")
     check_jobs(n_jobs)

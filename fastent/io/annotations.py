@@ -42,7 +42,7 @@ _HEADER_HINT = "give it a header of onset, duration (or end) and label"
 def read_annotations(
     path: str | os.PathLike[str], *, decimal: str | None = None, encoding: str | None = None
 ) -> tuple[Annotation, ...]:
-    """The labels in a file, each with its `onset` and `duration` in seconds, in order.
+    """Read labels over time, each with its `onset` and `duration` in seconds, in order.
 
     The file is EDF+ (such as a hypnogram), WFDB annotations (such as ``100.atr``), or a text table
     or spreadsheet with columns for the onset, the duration or end, and the label. `decimal` and
@@ -50,8 +50,11 @@ def read_annotations(
 
     Examples
     --------
-    >>> read_annotations("SC4001EC-Hypnogram.edf")[0]  # doctest: +SKIP
-    Annotation(onset=0.0, duration=30630.0, label='Sleep stage W')
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "stages.csv").write_text("start (min),end (min),stage\\n1,3,N2")
+    ...     read_annotations(Path(folder, "stages.csv"))
+    (Annotation(onset=60.0, duration=120.0, label='N2'),)
     """
     path = Path(path)
     kind = told_format(path) or "WFDB annotations"

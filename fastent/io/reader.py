@@ -37,7 +37,7 @@ def read(
     annotations: bool = True,
     together: bool = False,
 ) -> list[Recording]:
-    """The recordings in a file, or in all the files under a folder.
+    """Read the recordings in a file, or in all the files under a folder.
 
     Each channel, column, variable or annotated segment is a `Recording`, with its `name`,
     `rate`, `labels` and `snr`. Its `samples` have time along the last axis. Binary files stay on
@@ -69,6 +69,10 @@ def read(
         Keep the channels that were recorded together in one `Recording`, whose samples are
         (channels, samples), or (frames, channels, samples) for epochs.
 
+    Returns
+    -------
+    list of Recording
+
     Raises
     ------
     ValueError
@@ -77,8 +81,11 @@ def read(
 
     Examples
     --------
-    >>> left, right = read("stereo.wav")  # doctest: +SKIP
-    >>> fastent.extract(left.samples, "radar7", window=2048, rate=left.rate)  # doctest: +SKIP
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "leads.csv").write_text("II;V5\\n0,5;1\\n1,5;2\\n2,5;4")
+    ...     [(one.name, one.samples.tolist()) for one in read(folder)]
+    [('II', [0.5, 1.5, 2.5]), ('V5', [1.0, 2.0, 4.0])]
     """
     options = read_options(
         key=key,

@@ -65,8 +65,14 @@ def extract_files(
 
     Examples
     --------
-    >>> table = extract_files("night.edf", window="30s", labels="stages.edf")  # doctest: +SKIP
-    >>> table["channel"], table["time"], table["label"]  # doctest: +SKIP
+    At 2 Hz, these four samples make two windows of a second.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "x.txt").write_text("1 3 10 20")
+    ...     table = extract_files(folder, "mean", window="1s", rate=2)
+    >>> table["time"].tolist(), table["mean"].tolist()
+    ([0.0, 1.0], [2.0, 15.0])
     """
     specs = tuple(parse_features(features))
     target = Path(output) if isinstance(output, str | os.PathLike) else output

@@ -64,6 +64,11 @@ def make_classifier(name: str) -> Any:
         (the radar paper's); the entropy paper's ``knn``, ``svm``, ``adaboost``, ``gbdt`` or
         ``xgboost``; or a plain ``forest``, ``logistic`` or ``bayes``. The entropy paper has other
         settings for its feature subsets: ``knn:sfs``, ``xgboost:relieff`` and so on.
+
+    Examples
+    --------
+    >>> make_classifier("knn:sfs")
+    KNeighborsClassifier(n_neighbors=12)
     """
     kind, _, preset = name.strip().lower().replace("-", "_").partition(":")
     if kind not in CLASSIFIERS:

@@ -45,7 +45,7 @@ def _warn_unusable(unusable: NDArray[np.bool_], consequence: str) -> None:
 
 
 class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
-    """Extracts features from real or complex frames, standardises them and classifies.
+    """Modulation recogniser: a classifier of real or complex frames, by their features.
 
     A constant frame, or one with missing samples, is left out of training and gets no label.
     Any other undefined feature value is filled in from the training data.
@@ -70,15 +70,18 @@ class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
     n_jobs : int, optional
         Threads; -1 for all cores.
     random_state : int or RandomState, optional
+        Seeds the classifier.
     progress : bool
         Whether extraction shows a progress bar.
 
     Attributes
     ----------
     classes_ : ndarray
+        The labels, sorted.
     window_ : int
         Samples in a frame.
     rate_ : float or None
+        The sampling rate, if it is known.
     channels_ : list of str
         The channels of a frame. Those without names are numbered.
     features_ : list of str
@@ -92,11 +95,13 @@ class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
 
     Examples
     --------
+    Trained on 15 frames of each of seven classes, it names new frames of them.
+
     >>> import fastent as fe
-    >>> data = fe.simulate.radar(frames_per_class=15, snr_db=10, seed=0)
-    >>> model = fe.ModulationRecognizer(random_state=0).fit(data.frames, data.labels)
-    >>> model.predict_proba(data.frames[:2]).shape
-    (2, 7)
+    >>> train, test = (fe.simulate.radar(count, snr_db=10, seed=count) for count in (15, 2))
+    >>> model = fe.ModulationRecognizer(random_state=0).fit(train.frames, train.labels)
+    >>> model.score(test.frames, test.labels)
+    1.0
     """
 
     def __init__(

@@ -40,7 +40,7 @@ class CarriesFeatures:
 
 
 class FeatureExtractor(CarriesFeatures, TransformerMixin, BaseEstimator):
-    """`fastent.extract` as a step of a pipeline. It learns only the shape of its input.
+    """Feature extraction as a scikit-learn transformer. It learns only the shape of its input.
 
     (epochs, samples) gives (epochs, features). (epochs, channels, samples) gives one row an epoch
     too, with a column such as ``channel2_fuzzy_entropy`` for each channel and feature, and
@@ -60,6 +60,16 @@ class FeatureExtractor(CarriesFeatures, TransformerMixin, BaseEstimator):
         The sampling rate, for parameters given in hertz, in place of the object's.
     n_jobs : int, optional
         Threads; -1 for all cores.
+
+    Examples
+    --------
+    One epoch of two channels gives one row, with each channel's mean and RMS.
+
+    >>> step = FeatureExtractor("mean,rms")
+    >>> step.fit_transform([[[1, 7], [2, 2]]]).tolist()
+    [[4.0, 5.0, 2.0, 2.0]]
+    >>> step.get_feature_names_out().tolist()
+    ['channel0_mean', 'channel0_rms', 'channel1_mean', 'channel1_rms']
     """
 
     def __init__(

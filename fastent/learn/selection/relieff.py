@@ -14,9 +14,9 @@ from fastent.learn.selection.sequential import Selector
 
 
 class ReliefF(Selector):
-    """Weighs each feature by how it differs between near rows of other classes and of the same.
+    """ReliefF: weighs each feature by how well it parts near rows of different classes.
 
-    Kononenko's ReliefF (1994) over every row. Features are scaled to their range and distance is
+    It is Kononenko's (1994), over every row. Features are scaled to their range and distance is
     Manhattan. A feature's weight is its mean difference to the nearest rows of each other class,
     weighted by that class's share, less its mean difference to the nearest of the row's own.
 
@@ -27,6 +27,7 @@ class ReliefF(Selector):
     n_features : int, optional
         How many features `transform` keeps; by default those that weigh more than `threshold`.
     threshold : float
+        The weight that a feature must pass, if `n_features` is not given.
     n_jobs : int, optional
         Threads; -1 for all cores.
 
@@ -36,6 +37,14 @@ class ReliefF(Selector):
         The weights, between −1 and 1.
     selected_ : ndarray
         The chosen columns, the heaviest first.
+
+    Examples
+    --------
+    Columns 1 and 3 give the class only together, so no test of one column would find them.
+
+    >>> X = np.random.RandomState(0).randn(400, 5)
+    >>> sorted(ReliefF(n_features=2).fit(X, X[:, 1] * X[:, 3] > 0).selected_.tolist())
+    [1, 3]
     """
 
     def __init__(

@@ -52,8 +52,9 @@ class Selector(SelectorMixin, BaseEstimator):
 
 
 class SequentialSelector(Selector):
-    """Adds, one at a time, the feature that most raises cross-validated accuracy.
+    """Sequential forward selection (SFS) of features, and its floating form (SFFS).
 
+    It adds, one at a time, the feature that most raises cross-validated accuracy.
     The table is used as given: standardise it first, as for any nearest-neighbour method.
 
     Parameters
@@ -84,6 +85,14 @@ class SequentialSelector(Selector):
         The same for the first one of them, the first two, and so on.
     subsets_ : dict
         For each size, the best subset met and its score.
+
+    Examples
+    --------
+    Column 3 has twice the weight of column 1 in the class, and the others have none.
+
+    >>> X = np.random.RandomState(0).randn(400, 5)
+    >>> SequentialSelector(2).fit(X, 2 * X[:, 3] + X[:, 1] > 0).selected_.tolist()
+    [3, 1]
     """
 
     def __init__(

@@ -103,7 +103,7 @@ def tune(
     random_state: int = 0,
     progress: bool = False,
 ) -> Tuning:
-    """Search for the parameters with the best cross-validated accuracy on a feature table.
+    """Bayesian tuning: search for the parameters with the best cross-validated accuracy.
 
     A stacking classifier has each base learner tuned alone, then its meta-learner on their
     out-of-fold probabilities. Features are standardised on each training fold, as a
@@ -112,8 +112,9 @@ def tune(
     Parameters
     ----------
     classifier : str or estimator
+        A name that `make_classifier` knows, or any scikit-learn classifier.
     X, y : array-like
-        Shapes (rows, features) and (rows,).
+        A feature table of (rows, features), and the label of each row.
     groups : array-like, optional
         Rows with the same value stay in one fold.
     space : dict, optional
@@ -122,10 +123,27 @@ def tune(
     trials : int
         Settings to try for each learner, beside its original ones.
     cv : int or splitter
+        The folds on which each setting is scored.
     n_jobs : int, optional
         Threads over the folds; -1 for all cores.
     random_state : int
+        Seeds the folds, the search and the learners.
     progress : bool
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    Tuning
+
+    Examples
+    --------
+    Among these 90 rows, the small class is outvoted by 50 neighbours but not by 3.
+
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> X, y = np.r_[0:75, 100:115][:, None], np.arange(90) >= 75
+    >>> found = tune(KNeighborsClassifier(50), X, y, space={"n_neighbors": [3, 50]}, trials=4)
+    >>> found.parameters, found.score
+    ({'n_neighbors': 3}, 1.0)
     """
     integer(1)("trials", trials)
     table, labels = check_X_y(X, y, dtype=np.float64, ensure_all_finite=False)

@@ -87,10 +87,12 @@ class Evaluation:
 
     @property
     def predicted(self) -> Indices:
+        """Each frame's most probable class, as an index into `classes`."""
         return self.probabilities.argmax(axis=1)
 
     @property
     def accuracy(self) -> float:
+        """The share of the frames that are right."""
         return float(np.mean(self.predicted == self.truth))
 
     @property
@@ -227,9 +229,32 @@ def evaluate(
     *,
     groups: ArrayLike | None = None,
 ) -> Evaluation:
-    """Score a fitted recogniser on frames `X` with true labels `y`, and SNRs if they are known.
+    """Score a fitted recogniser on labelled frames.
 
-    `groups` names each frame's recording, so that whole recordings are scored too.
+    Parameters
+    ----------
+    model : ModulationRecognizer
+        Fitted on other frames.
+    X, y : array-like
+        The frames, as for its `predict`, and their true labels.
+    snr_db : array-like, optional
+        Each frame's SNR, for the accuracy at each.
+    groups : array-like, optional
+        Each frame's recording, so that whole recordings are scored too.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    One of these four frames is labelled as quiet though it is loud.
+
+    >>> frames = np.outer([1, 2, 8, 9], [1, -1, 1, -1])
+    >>> model = ModulationRecognizer("rms", "bayes").fit(frames, ["quiet", "quiet", "loud", "loud"])
+    >>> result = evaluate(model, frames, ["quiet", "quiet", "quiet", "loud"])
+    >>> result.accuracy, result.confusion.tolist()
+    (0.75, [[1, 0], [1, 2]])
     """
     probabilities = model.table_probabilities(model.extract(X))
     recordings = encode_groups(groups, len(probabilities))
