@@ -39,12 +39,13 @@ class Timeline:
     """The spans of each label, with those that meet joined."""
 
     def __init__(self, annotations: Sequence[Annotation], per_second: float) -> None:
-        lasting = [one for one in annotations if one.duration > 0 and one.label]
+        lasting = sorted(one for one in annotations if one.duration > 0 and one.label)
         self._names, codes = np.unique([one.label for one in lasting], return_inverse=True)
         onsets = np.array([one.onset for one in lasting], float)
         self._firsts = onsets * per_second
         self._stops = (onsets + [one.duration for one in lasting]) * per_second
         self._codes = codes
+        self._reach = np.maximum.accumulate(self._stops)
 
     def label_windows(self, origin: float, count: int, length: int, hop: int) -> WindowLabels:
         """For `count` windows from sample `origin`: the label that covers each, if just one."""
@@ -71,11 +72,13 @@ class Timeline:
 
     def _joined(self, origin: float, samples: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The first sample, the stop and the label's code of each span within `samples`."""
-        spans = np.clip([self._firsts - origin, self._stops - origin], 0, samples)
+        # A file may have as many stretches as labels, so each looks only at those near it.
+        near = slice(self._reach.searchsorted(origin), self._firsts.searchsorted(origin + samples))
+        spans = np.clip([self._firsts[near] - origin, self._stops[near] - origin], 0, samples)
         firsts, stops = np.floor(spans + 0.5).astype(np.int64)
         inside = np.flatnonzero(firsts < stops)
-        order = inside[np.lexsort([firsts[inside], self._codes[inside]])]
-        codes = self._codes[order]
+        order = inside[np.lexsort([firsts[inside], self._codes[near][inside]])]
+        codes = self._codes[near][order]
         # Each label is moved to a line of its own, so that one pass joins the spans of all.
         shift = codes * (samples + 1)
         reach = np.maximum.accumulate(stops[order] + shift)
