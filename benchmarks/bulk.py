@@ -33,6 +33,8 @@ with tempfile.TemporaryDirectory() as folder:
         x = np.random.default_rng(0).normal(size=(2, length))
         np.savez(f"{folder}/{length}.npz", real=x, complex=x + 1j * x[::-1])
     main(["extract", folder, "-f", features, "-o", f"{folder}/t.csv"])
+if "--scheduler" in arguments:
+    import distributed  # which is start-up too, and takes a second
 sys.argv[1:] = ["extract", *arguments, "-f", features]
 start = time.perf_counter()
 assert main() == 0
@@ -166,7 +168,8 @@ def cluster(folder: Path, features: str, gigabytes: float) -> None:
     lazy = fe.dask.extract(da.from_array(x, 2**21, name=False), features, window=2048)
     show("`fastent.dask.extract`, threads", baseline, seconds(lazy.compute))
     with Client(threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
-        client.run(fe.extract, x[:2048], features)
+        np.save(folder / "short.npy", x[:2048])
+        client.run(fe.extract_files, folder / "short.npy", features)
         arguments = [folder / "long.npy", "--window", 2048, "-o", folder / "t.csv"]
         command(
             "`--scheduler`", baseline, features, *arguments, "--scheduler", client.scheduler.address

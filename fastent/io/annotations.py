@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from fastent.io.clocks import UNITS_A_SECOND
+from fastent.core.durations import UNITS_A_SECOND
 from fastent.io.file_names import told_format
 from fastent.io.formats.edf import edf_annotations, edf_start
 from fastent.io.formats.excel import sheet_texts

@@ -9,23 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fastent.core.durations import UNITS_A_SECOND
 from fastent.io.lazy_arrays import Array
 from fastent.io.options import Reading
 from fastent.io.recording import Recording, Stretch
 
 _SUFFIX = r"([ _]?[(\[/].*|[ _]?(in[ _])?({units}))?"
-UNITS_A_SECOND = {
-    name: count
-    for count, names in [
-        (1 / 3600, "h hr hour hours"),
-        (1 / 60, "min mins minute minutes"),
-        (1.0, "s sec secs second seconds"),
-        (1e3, "ms msec msecs millis millisec millisecond milliseconds"),
-        (1e6, "us µs μs usec µsec μsec micros microsecond microseconds"),
-        (1e9, "ns nsec nanos nanosecond nanoseconds"),
-    ]
-    for name in names.split()
-}
 _ANY_UNIT = "|".join(UNITS_A_SECOND)
 _TIME = r"(elapsed[ _]?)?(times?|time[ _]?stamps?|date[ _]?time|date|zeit)"
 TIME_NAME = re.compile(_TIME + _SUFFIX.format(units=_ANY_UNIT), re.I)

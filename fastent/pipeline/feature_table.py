@@ -22,6 +22,7 @@ from fastent.pipeline.source import Source
 from fastent.pipeline.steps import Rows
 
 MAX_COLUMNS = 2**18
+_PLACES = ("source", "channel", "frame", "start", "time", "label", "snr")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class TableOfFeatures:
         for group in layouts.values():
             if max(len(names), step.plan(group).width if wide else 0) > MAX_COLUMNS:
                 raise ValueError(f"a table may have {MAX_COLUMNS:,} columns; leave out `wide=True`")
+            _check_names(step.plan(group))
             columns = step.columns(group)
             if repeated := [name for name, count in Counter(columns).items() if count > 1]:
                 raise ValueError(f"{group.source}: two columns would be named {repeated[0]}")
@@ -129,6 +131,15 @@ class TableOfFeatures:
         return (
             np.array(names, object).reshape(-1, len(groups)).repeat(len(block.windows), 0).ravel()
         )
+
+
+def _check_names(plan: Plan) -> None:
+    for name in plan.names:
+        if name in _PLACES or (name != str(POWER_DB) and name.endswith(str(POWER_DB))):
+            raise ValueError(
+                f"a feature cannot be called {name}, as a column of the table itself is; give it "
+                "another name with :as=NAME"
+            )
 
 
 def _refuse_misfits(source: Source, step: _TableStep) -> None:

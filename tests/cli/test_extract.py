@@ -263,3 +263,11 @@ def test_a_doubtful_rate_is_refused(run, rate):
     status, _, err = run("x.npy", *MOBILITY, "--rate", rate)
     assert status
     assert "rate" in err
+
+
+@pytest.mark.parametrize("name", ["source", "start", "label", "power_db", "my_power_db"])
+@pytest.mark.parametrize("more", [[], ["--wide"]])
+def test_no_feature_takes_the_place_of_the_tables_own_column(run, name, more):
+    status, table, err = run("x.npy", "-f", f"std:as={name}", *more)
+    assert (status, table) == (1, {})
+    assert name in err

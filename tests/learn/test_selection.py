@@ -11,6 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import fastent as fe
 from fastent.core.neighbours import NeighbourIndex
+from fastent.learn.selection import knn_scores
 
 
 @given(
@@ -134,3 +135,12 @@ def test_impossible_sizes_are_refused(table, selector):
         selector(n_features=9).fit(*table)
     with pytest.raises(ValueError, match="n_neighbors"):
         selector(n_neighbors=0).fit(*table)
+
+
+@pytest.mark.parametrize("cv", [3, ShuffleSplit(2, random_state=0)])
+def test_passing_over_equal_rows_changes_no_score(monkeypatch, cv):
+    generator = np.random.default_rng(0)
+    X, y = generator.integers(4, size=(300, 3)), generator.integers(3, size=300)
+    found = fe.SequentialSelector(3, floating=True, cv=cv).fit(X, y).subsets_
+    monkeypatch.setattr(knn_scores, "_first_of_equals", lambda table, rows, fold_of, k: rows)
+    assert fe.SequentialSelector(3, floating=True, cv=cv).fit(X, y).subsets_ == found

@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from fastent.core.neighbours import MOST_EXTRAS, NeighbourIndex, in_tasks
+from fastent.core.neighbours import MOST_EXTRAS, NeighbourIndex, in_tasks, spatial_order
 from fastent.core.workers import Workers
 from fastent.kernels.support.neighbours import count_votes
 from fastent.learn.estimators.folds import Fold, Indices
@@ -37,19 +37,33 @@ def knn_scores(
             found = workers.map(lambda task: _vote(index, task, codes, k), in_tasks(rows, part, k))
             return np.concatenate(found) == codes[rows, None]
 
+        def index_of(rows: Indices) -> NeighbourIndex:
+            candidates = _first_of_equals(part, rows, fold_of, k) if extras is None else rows
+            return NeighbourIndex(part, candidates, fold_of, extras=extras)
+
         if fold_of is None:
-            tests = (
-                hits(NeighbourIndex(part, train, extras=extras), test) for train, test in folds
-            )
+            tests = (hits(index_of(train), test) for train, test in folds)
         else:  # one index serves all the folds
-            index = NeighbourIndex(part, np.arange(len(codes)), fold_of, extras=extras)
+            rows = np.arange(len(codes))
+            index = index_of(rows)
+            rows = index.rows if len(index.rows) == len(rows) else spatial_order(part, rows)
             right = np.empty((len(codes), len(batch)), bool)
-            right[index.rows] = hits(index, index.rows)
+            right[rows] = hits(index, rows)
             tests = (right[test] for _, test in folds)
         accuracies = np.column_stack([test.mean(axis=0) for test in tests])
         return accuracies.mean(axis=1)
 
     return [float(value) for values in workers.map(score, batches) for value in values]
+
+
+def _first_of_equals(table: NDArray, rows: Indices, fold_of: Indices | None, k: int) -> Indices:
+    """Of equal rows in one fold, only the first k can be neighbours. A feature with few values
+    has thousands, which every search would otherwise visit."""
+    keys = table[rows] if fold_of is None else np.column_stack([table[rows], fold_of[rows]])
+    order = np.lexsort([rows, *keys.T])
+    is_surplus = np.zeros(len(rows), bool)
+    is_surplus[order[k:]] = (keys[order[k:]] == keys[order[:-k]]).all(axis=1)
+    return rows[~is_surplus]
 
 
 def _fold_numbers(folds: list[Fold], count: int) -> Indices | None:
