@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 
 import fastent as fe
 from fastent import jit
 from fastent.features.templates import similarity
+from fastent.kernels.symbolic import lempel_ziv
 from tests import naive
 from tests.all_pairs import by_all_pairs
 from tests.signals import KINDS, assert_close, make
@@ -90,3 +93,10 @@ def test_singular_values_near_rounding_noise(kind, m, delay):
 def test_the_compiled_svd_entropy_near_rounding_noise():
     x = NEARLY_LOW_RANK["damped"]
     assert_close(jit.svd_entropy(x, 100), fe.svd_entropy(x, m=100))
+
+
+@given(st.lists(st.tuples(st.text("01", min_size=1, max_size=40), st.integers(1, 70)), min_size=1))
+def test_comparing_bits_finds_the_phrases_of_the_automaton(runs):
+    """Repeats longer than a window are rare in the signals that other tests use."""
+    bits = np.array([[bit == "1" for motif, times in runs for bit in motif * times]])
+    assert lempel_ziv.count_bit_phrases(bits) == lempel_ziv.count_phrases(bits.astype(np.int32))

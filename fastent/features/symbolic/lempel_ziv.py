@@ -16,6 +16,7 @@ from fastent.core.declaration import Scalar
 from fastent.core.declare import feature
 from fastent.core.parameters import Delay, Parameter
 from fastent.core.signals import Signal
+from fastent.features.symbolic.words import slacks
 from fastent.kernels.support.levels import MEAN, NOISE, PEAK, SCALE
 from fastent.kernels.symbolic import lempel_ziv
 
@@ -43,6 +44,10 @@ def _check_threshold(name: str, value: Any) -> str | float:
 
 
 def _above(x: Signal, threshold: Any) -> np.ndarray:
+    if threshold == "median":
+        middle = (x.length - 1) // 2
+        medians = np.partition(x.samples, middle)[:, middle].copy()
+        return lempel_ziv.split_at(x.samples, medians, slacks(x, x.ties))
     if threshold != "mean":
         return x.samples > threshold
     # The slack keeps a sample at the mean from crossing it at another gain.
@@ -52,9 +57,9 @@ def _above(x: Signal, threshold: Any) -> np.ndarray:
 
 def _ordinal_patterns(x: Signal, order: int, delay: int) -> np.ndarray:
     """A number for each template, with a bit for each of its pairs that falls."""
-    slack = (x.ties * x.levels[:, PEAK] / x.levels[:, SCALE])[:, None]
+    slack = slacks(x, x.ties)[:, None]
     count = x.length - (order - 1) * delay
-    codes = np.zeros((len(x.samples), count))
+    codes = np.zeros((len(x.samples), count), np.int32)
     columns = [x.samples[:, k * delay : k * delay + count] for k in range(order)]
     for earlier, later in itertools.combinations(columns, 2):
         codes = 2 * codes + (earlier - later > slack)
@@ -68,12 +73,16 @@ def _fits(symbols: bool, threshold: Any, order: int | None, delay: int) -> None:
         raise ValueError("lempel_ziv_complexity takes only one of symbols, threshold and order")
 
 
+def _cost(symbols: bool, order: int | None, length: int) -> float:
+    return length * (4e-8 if symbols or order else min(5e-9 + 1e-12 * length, 4e-8))
+
+
 @feature(
     real_only=True,
     min_length=lambda order, delay: ((order or 1) - 1) * delay + 2,
     max_length=20_000_000,
     fits=_fits,
-    cost=lambda length: 4e-8 * length,
+    cost=_cost,
     convert=_number_symbols,
     undefined=f"more than {lempel_ziv.MOST_SYMBOLS:,} distinct symbols",
 )
@@ -118,12 +127,20 @@ def lempel_ziv_complexity(
     >>> lempel_ziv_complexity("1001111011000010", normalize=False)
     6.0
     """
+    count = x.length
+    kinds: Any = 2
     if order is not None:
         codes = _ordinal_patterns(x, order, delay)
-        phrases = lempel_ziv.complexities(codes, x.levels, 0.0, False, False)
+        phrases = lempel_ziv.count_phrases(codes)
         count = codes.shape[1]
-        return phrases * math.log(count, math.factorial(order)) / count if normalize else phrases
-    if threshold != "median":
-        bits = _above(x, threshold).astype(np.float64)
-        return lempel_ziv.complexities(bits, x.levels, 0.0, False, normalize)
-    return lempel_ziv.complexities(x.samples, x.levels, x.ties, not symbols, normalize)
+        kinds = math.factorial(order)
+    elif symbols:
+        codes, alphabets = lempel_ziv.number_values(x.samples, slacks(x, x.ties))
+        kinds = np.maximum(alphabets, 2)
+        phrases = lempel_ziv.count_phrases(codes)
+        phrases[alphabets > lempel_ziv.MOST_SYMBOLS] = np.nan
+    elif x.length <= lempel_ziv.MOST_BITS_COMPARED:
+        phrases = lempel_ziv.count_bit_phrases(_above(x, threshold))
+    else:
+        phrases = lempel_ziv.count_phrases(_above(x, threshold).astype(np.int32))
+    return phrases * (math.log(count) / np.log(kinds) / count) if normalize else phrases

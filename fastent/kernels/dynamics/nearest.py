@@ -33,9 +33,8 @@ from fastent.kernels.support.lanes import (
 )
 from fastent.kernels.support.neighbours import BLOCK, if_less
 
-# Rows of a block's search: the best key so far, the range that ties with it, whose it is, and the
-# best before the last tile.
-_BEST, _BELOW, _ABOVE, _START, _BEFORE = range(0, 5 * BLOCK, BLOCK)
+# Rows of a block's search: the best key so far, the range that ties with it, and whose it is.
+_BEST, _BELOW, _ABOVE, _START = range(0, 4 * BLOCK, BLOCK)
 # Kennel's limits on a true neighbour: its next gap over its distance, and its new distance in
 # standard deviations.
 _MOST_GROWTH, _FARTHEST = 10.0, 2.0
@@ -52,7 +51,7 @@ def _may_improve(
     held: np.ndarray,
 ) -> bool:
     """Whether box `other` is nearer to any template than its best, or as near and earlier."""
-    m, hopes = points.shape[1] - 1, 0
+    m = points.shape[1] - 1
     for part in range(0, BLOCK, WIDTH):
         least = splat(0.0)
         for k in range(m):
@@ -64,8 +63,9 @@ def _may_improve(
         nearer = at_most(least, load(held, _BELOW + part))
         as_near = at_most(least, load(held, _ABOVE + part))
         earlier = at_most(corners[LOW, m, other], load(held, _START + part))
-        hopes |= (nearer | as_near & earlier) & at_most(theiler, apart)
-    return hopes != 0
+        if (nearer | as_near & earlier) & at_most(theiler, apart):
+            return True
+    return False
 
 
 @helper()
@@ -74,28 +74,32 @@ def _take_nearest(
 ) -> float:
     """Update a block's search with a tile. Returns the largest key that can still matter."""
     copy = noise * noise if metric == EUCLIDEAN else noise
-    for part in range(0, BLOCK, WIDTH):
-        best = second = load(held, _BEST + part)
-        store(held, _BEFORE + part, best)
-        for at in range(part, TILE, 2 * BLOCK):
-            keys, more = load(tile, at), load(tile, at + BLOCK)
-            best = min(if_less(copy, keys, keys, np.inf), best)
-            second = min(if_less(copy, more, more, np.inf), second)
-        store(held, _BEST + part, min(best, second))
     worst = 0.0
-    for slot in range(BLOCK):
-        key = held[_BEST + slot]
-        slack = 2 * noise * math.sqrt(key) if metric == EUCLIDEAN else noise
-        held[_BELOW + slot] = key - min(slack, 1e300)
-        held[_ABOVE + slot] = key + slack
     for part in range(0, BLOCK, WIDTH):
-        above = load(held, _ABOVE + part)
-        start = if_less(above, load(held, _BEFORE + part), np.inf, load(held, _START + part))
-        for slot in range(BLOCK):
-            keys = load(tile, slot * BLOCK + part)
-            tied = if_less(keys, above, if_less(copy, keys, starts[slot], np.inf), np.inf)
-            start = min(tied, start)
-        store(held, _START + part, start)
+        first = second = third = fourth = splat(np.inf)
+        for at in range(part, TILE, 4 * BLOCK):
+            a, b = load(tile, at), load(tile, at + BLOCK)
+            c, d = load(tile, at + 2 * BLOCK), load(tile, at + 3 * BLOCK)
+            first = min(if_less(copy, a, a, np.inf), first)
+            second = min(if_less(copy, b, b, np.inf), second)
+            third = min(if_less(copy, c, c, np.inf), third)
+            fourth = min(if_less(copy, d, d, np.inf), fourth)
+        nearest, above = min(min(first, second), min(third, fourth)), load(held, _ABOVE + part)
+        if at_most(nearest, above):  # most tiles hold nothing new
+            before = load(held, _BEST + part)
+            store(held, _BEST + part, min(nearest, before))
+            for slot in range(part, part + WIDTH):
+                key = held[_BEST + slot]
+                slack = 2 * noise * math.sqrt(key) if metric == EUCLIDEAN else noise
+                held[_BELOW + slot] = key - min(slack, 1e300)
+                held[_ABOVE + slot] = key + slack
+            above = load(held, _ABOVE + part)
+            start = if_less(above, before, np.inf, load(held, _START + part))
+            for slot in range(BLOCK):
+                keys = load(tile, slot * BLOCK + part)
+                tied = if_less(keys, above, if_less(copy, keys, starts[slot], np.inf), np.inf)
+                start = min(tied, start)
+            store(held, _START + part, start)
         worst = max(worst, largest(above))
     return worst
 
@@ -114,7 +118,7 @@ def find_nearest(
     """Fill this part of `nearest`, (frames, templates), with each one's neighbour, or else -1."""
     blocks, m = points.shape[1], points.shape[2] - 1
     tile, bounds = new_floats(TILE), np.empty((2, corners.shape[3]), np.float64)
-    held = new_floats(_BEFORE + BLOCK)
+    held = new_floats(_START + BLOCK)
     steps = 1
     while steps < blocks:
         steps *= 2
@@ -124,7 +128,7 @@ def find_nearest(
         for block in range(part, blocks, parts):
             bound_tiles(boxes, block, boxes, metric, bounds)
             size = min(BLOCK, nearest.shape[1] - block * BLOCK)
-            for at in range(_BEFORE):
+            for at in range(held.size):
                 held[at] = np.inf if at % BLOCK < size else 0.0
             worst = np.inf
             for step in range(steps):

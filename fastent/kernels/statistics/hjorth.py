@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from fastent.kernels.support.bits import popcount
+from fastent.kernels.support.bits import low_bits, popcount
 from fastent.kernels.support.compile import kernel
 from fastent.kernels.support.lanes import (
     WIDTH,
     at_most,
     load,
+    load_first,
 )
 from fastent.kernels.support.levels import MEAN, NOISE, PEAK, SCALE, accumulate
 
@@ -61,8 +62,7 @@ def zero_crossings(frames: np.ndarray) -> np.ndarray:
             signs = at_most(0.0, load(frames, i))
             count += popcount((signs ^ (signs << 1 | last)) & (1 << WIDTH) - 1)
             last = signs >> WIDTH - 1
-        for k in range(whole - start, frames.shape[1]):
-            count += last != (frames[row, k] >= 0)
-            last = int(frames[row, k] >= 0)
+        signs = at_most(0.0, load_first(frames, whole, stop - whole))
+        count += popcount(low_bits(signs ^ (signs << 1 | last), stop - whole))
         out[row] = count
     return out

@@ -1,7 +1,8 @@
-"""The Lempel-Ziv (1976) phrase count in linear time.
+"""The Lempel-Ziv (1976) phrase count, in linear time for long series.
 
 A phrase grows for as long as it has occurred before. A suffix automaton knows where each substring
-first ends, so one walk through it finds all the phrases.
+first ends, so one walk through it finds all the phrases. For a short series of bits it is faster
+to compare 32 of them at once with all the earlier places.
 """
 
 import math
@@ -9,10 +10,12 @@ import math
 import numpy as np
 
 from fastent.kernels.support.compile import helper, kernel
-from fastent.kernels.support.levels import PEAK, SCALE
 from fastent.kernels.support.sorting import sort
 
 MOST_SYMBOLS = 1024
+MOST_BITS_COMPARED = 2**15
+_WINDOW = 32
+_ALL_DIFFER = np.uint32(2**_WINDOW - 1)
 # Columns of a state, and of an edge. A state's edges form a linked list; 0 ends it.
 _LENGTH, _SUFFIX, _FIRST_END, _EDGES = range(4)
 _SYMBOL, _TARGET, _NEXT = range(3)
@@ -84,28 +87,79 @@ def _count_phrases(symbols: np.ndarray) -> int:
 
 
 @kernel()
-def complexities(
-    frames: np.ndarray, levels: np.ndarray, ties: float, split: bool, normalize: bool
-) -> np.ndarray:
-    """Of each frame `split` at its median, or else with each distinct value as a symbol."""
-    out, size = np.empty(frames.shape[0], np.float64), frames.shape[1]
-    symbols = np.empty(size, np.int32)
+def count_phrases(symbols: np.ndarray) -> np.ndarray:
+    out = np.empty(symbols.shape[0], np.float64)
     for row in range(out.size):
-        ordered, order = sort(frames[row])
-        slack, alphabet = ties * levels[row, PEAK] / levels[row, SCALE], 0
-        if split:
-            median, alphabet = ordered[(size - 1) // 2], 2
-            if ordered[size - 1] - median > slack:
-                for i in range(size):
-                    symbols[i] = frames[row, i] - median > slack
-            else:  # nothing is above the median, so it is the upper class
-                for i in range(size):
-                    symbols[i] = median - frames[row, i] <= slack
-        else:
-            for i in range(size):
-                symbols[order[i]] = alphabet
-                alphabet += ordered[i + 1] - ordered[i] > slack
-        out[row] = _count_phrases(symbols) if alphabet <= MOST_SYMBOLS else np.nan
-        if normalize:
-            out[row] *= math.log(size) / math.log(max(alphabet, 2)) / size
+        out[row] = _count_phrases(symbols[row])
     return out
+
+
+@helper()
+def _longest_repeat(windows: np.ndarray, start: int, size: int, failed: np.ndarray) -> int:
+    """How many of the bits from `start` on also follow an earlier place."""
+    own, least = windows[start], _ALL_DIFFER
+    for j in range(start):
+        least = min(least, np.uint32(windows[j] ^ own))
+    matched = 0
+    if least == 0:
+        for j in range(start):
+            failed[j] = _ALL_DIFFER if windows[j] != own else np.uint32(0)
+    while least == 0 and start + matched + _WINDOW < size:
+        matched += _WINDOW
+        own, least, later = windows[start + matched], _ALL_DIFFER, windows[matched:]
+        for j in range(start):
+            differences = np.uint32(failed[j] | (later[j] ^ own))
+            least = min(least, differences)
+            failed[j] = _ALL_DIFFER if differences else np.uint32(0)
+    # The first bit is the highest, so the least difference has the most leading bits alike.
+    return matched + _WINDOW - math.frexp(float(least))[1]
+
+
+@kernel()
+def count_bit_phrases(bits: np.ndarray) -> np.ndarray:
+    """As `count_phrases`, for zeros and ones."""
+    out, size = np.empty(bits.shape[0], np.float64), bits.shape[1]
+    windows, failed = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    for row in range(out.size):
+        window = 0
+        for i in range(size - 1, -1, -1):
+            window = window >> 1 | bits[row, np.uint64(i)] * 2 ** (_WINDOW - 1)
+            windows[np.uint64(i)] = window
+        phrases = start = 0
+        while start < size:
+            start += _longest_repeat(windows, start, size, failed) + 1
+            phrases += 1
+        out[row] = phrases
+    return out
+
+
+@kernel()
+def split_at(frames: np.ndarray, medians: np.ndarray, slacks: np.ndarray) -> np.ndarray:
+    """Which samples are above their frame's median or, if none is, at it."""
+    out = np.empty(frames.shape, np.bool_)
+    for row in range(frames.shape[0]):
+        median, slack, above = medians[row], slacks[row], 0
+        for i in range(frames.shape[1]):
+            out[row, i] = frames[row, i] - median > slack
+            above += out[row, i]
+        for i in range(0 if above else frames.shape[1]):
+            out[row, i] = median - frames[row, i] <= slack
+    return out
+
+
+@kernel()
+def number_values(frames: np.ndarray, slacks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's rank among its frame's distinct values, and how many those are.
+
+    A frame with more than MOST_SYMBOLS gets zeros.
+    """
+    symbols, alphabets = np.empty(frames.shape, np.int32), np.empty(frames.shape[0], np.int64)
+    for row in range(frames.shape[0]):
+        (ordered, order), alphabet = sort(frames[row]), 0
+        for i in range(order.size):
+            symbols[row, order[i]] = alphabet
+            alphabet += ordered[i + 1] - ordered[i] > slacks[row]
+        alphabets[row] = alphabet
+        for i in range(order.size if alphabet > MOST_SYMBOLS else 0):
+            symbols[row, i] = 0
+    return symbols, alphabets
