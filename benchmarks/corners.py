@@ -122,7 +122,7 @@ def types(only):
 
 def other_ways(name, x, folder):
     """Calls that give the feature `name` of frames on one core, by interface."""
-    (spec,), given, written = specs(name), Path(folder, "frames.npy"), Path(folder, "table.npy")
+    (spec,), given, written = specs(name), Path(folder, "frames.npy"), Path(folder, "table.npz")
     np.save(given, x)
     lazy = dask.array.from_array(x, chunks=(-(-len(x) // 4), -1), name="frames")
 

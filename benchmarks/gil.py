@@ -22,11 +22,21 @@ import fastent as fe
 from benchmarks.timing import publish, table, verdict
 
 TARGET = 3  # percent
-SETS = ["radar7", "entropy16", "modulation", "cumulants", "spectral_entropy", "hjorth_mobility"]
+SETS = [
+    "radar7",
+    "entropy16",
+    "modulation",
+    "eeg",
+    "vibration",
+    "cumulants",
+    "spectral_entropy",
+    "hjorth_mobility",
+]
 # Samples in a frame, and whether they are complex.
 SHAPES = [(128, False), (2048, False), (1024, True)]
 _SAMPLES_A_SECOND = 1000
 _MOST_SAMPLES = 2**26
+_RATE = 250
 
 
 def _repeat(call, name, duration):
@@ -48,7 +58,7 @@ def _batch(noise, features, length, is_complex, duration):
     count = 32
     for _ in range(3):
         start = time.perf_counter()
-        fe.extract(frames[:count], features, n_jobs=1)
+        fe.extract(frames[:count], features, rate=_RATE, n_jobs=1)
         count = min(max(32, int(count * duration / 4 / (time.perf_counter() - start))), 200 * count)
     return frames[:count]
 
@@ -60,7 +70,7 @@ def work(jobs, duration):
     times = []
     for number, (features, length, is_complex) in enumerate(jobs):
         frames = _batch(noise, features, length, is_complex, duration)
-        call = lambda: fe.extract(frames, features, n_jobs=1)  # noqa: B023, E731
+        call = lambda: fe.extract(frames, features, rate=_RATE, n_jobs=1)  # noqa: B023, E731
         times.append(_repeat(call, f"job{number}", duration))
     return [*times, _repeat(lambda: sum(range(1000)), f"job{len(jobs)}", duration)]
 

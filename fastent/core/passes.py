@@ -20,8 +20,9 @@ from fastent.kernels.support.levels import NOISE, all_finite
 Advance = Callable[[int], object]
 
 # A chunk is small enough to stay in cache and to notice Ctrl-C. But Python's share of the work
-# holds the GIL, so a chunk of cheap features grows until that share is small.
+# holds the GIL, so a chunk of many or of cheap features grows until that share is small.
 _CHUNK_SAMPLES = 2**19
+_MANY_STEPS = 8
 _CHUNK_SECONDS = 0.1
 _LEAST_CHUNK_SECONDS = 0.003
 _MOST_CHUNK_SAMPLES = 3 * 2**20
@@ -151,7 +152,8 @@ class Pass:
         """Frames in a chunk, such that every thread gets the same number of chunks."""
         by_time = _CHUNK_SECONDS * len(self.groups) // self.seconds
         samples = self._length * len(self.groups[0])
-        by_size = max(_CHUNK_SAMPLES // samples, _LEAST_CHUNK_SECONDS // self.seconds)
+        usual = _CHUNK_SAMPLES if len(self._steps) < _MANY_STEPS else 2 * _CHUNK_SAMPLES
+        by_size = max(usual // samples, _LEAST_CHUNK_SECONDS // self.seconds)
         is_ours = all((step.spec.base or step.spec).feature.is_ours for step in self._steps)
         by_size = min(
             by_size, (_MOST_CHUNK_SAMPLES if is_ours else _FOREIGN_CHUNK_SAMPLES) // samples
