@@ -15,6 +15,7 @@ from fastent.cli.options import (
     source_options,
     with_option_groups,
 )
+from fastent.io.report import counted
 
 
 @with_option_groups
@@ -45,4 +46,4 @@ def extract(
     options = source_options(inputs, running, table)
     count = extract_files(paths, features, table, wide=wide, **options)
     if output is not None:
-        console.tell(f"wrote {count:,} rows to {output}")
+        console.tell(f"wrote {counted(count, 'row')} to {output}")

@@ -14,7 +14,7 @@ from fastent.io.atomic import check_output
 from fastent.io.finding import PathLike
 from fastent.io.options import ReadOptions
 from fastent.io.reader import read_options
-from fastent.io.report import Report, error_line
+from fastent.io.report import Report, counted, error_line
 from fastent.io.tables import Block, write_table
 from fastent.pipeline.checkpoints import Checkpoints
 from fastent.pipeline.cluster import Mapper, cluster_mapper
@@ -80,7 +80,7 @@ class Source:
             return written
 
         count = write_table(blocks, output, scratch=self.scratch, divert=divert, **layout)
-        outcome = f"wrote {count:,} rows to {written}" if isinstance(written, Path) else ""
+        outcome = f"wrote {counted(count, 'row')} to {written}" if isinstance(written, Path) else ""
         if written != output:
             outcome += f"; {output} is left as it was"
         self.report.raise_failures(outcome, count)

@@ -17,7 +17,7 @@ def read_matlab(reading: Reading) -> list[Recording]:
 
     from scipy.io import loadmat  # slow to import
 
-    contents = loadmat(reading.path, appendmat=False)
+    contents = loadmat(reading.path, appendmat=False, spmatrix=False)
     found = (_flatten(name, value, reading) for name, value in contents.items() if name[:2] != "__")
     return arrange({name: array for pairs in found for name, array in pairs}, reading, matlab=True)
 

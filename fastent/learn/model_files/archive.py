@@ -148,9 +148,12 @@ def _read(archive: ZipFile, path: object) -> ModulationRecognizer:
         model.fit_table(
             arrays["table"], model.classes_[arrays["codes"]], *map(arrays.get, _OF_ROWS)
         )
+        theirs = manifest.get("written_by", {}).get("scikit-learn", sklearn.__version__)
+        is_same = theirs == sklearn.__version__
+        cause = _reason(error) if is_same else f"it is from scikit-learn {theirs!s:.20}"
         warnings.warn(
             f"the classifier in {path} was fitted again from its training features, because the "
-            f"stored one is unusable here ({_reason(error)}); save the model again to skip this",
+            f"stored one is unusable here ({cause}); save the model again to skip this",
             ModelRefitWarning,
             stacklevel=3,
         )

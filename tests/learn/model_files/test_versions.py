@@ -73,7 +73,6 @@ def test_a_version_1_file_of_the_default_features_opens_and_they_keep_their_valu
         ),
     ],
 )
-@pytest.mark.filterwarnings("ignore::fastent.ModelRefitWarning")
 def test_a_version_1_file_gives_the_answers_that_it_gave(run, name, labels, probabilities):
     """Even for noise and for each channel of a table, and after it is saved again."""
     model = load_frozen(name)
@@ -85,7 +84,8 @@ def test_a_version_1_file_gives_the_answers_that_it_gave(run, name, labels, prob
     written_by = json.loads(unzip(path.read_bytes())["manifest.json"])["written_by"]
     tolerance = 1e-5 if written_by["scikit-learn"] == sklearn.__version__ else 0.2
     for stored in (path, "again"):
-        found = rows(run("predict", stored, "six.csv")[0])
+        with warnings.catch_warnings(action="ignore", category=fe.ModelRefitWarning):
+            found = rows(run("predict", stored, "six.csv")[0])
         assert [row["label"] for row in found] == labels == list(model.predict(frames))
         answers = [float(row["probability"]) for row in found]
         np.testing.assert_allclose(answers, probabilities, atol=tolerance)
