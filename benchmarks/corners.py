@@ -145,7 +145,8 @@ def other_ways(name, x, folder):
 def interfaces(only):
     """Twice the time of `extract`, over that of each other way.
 
-    The command may also take as long as reading its file and writing the rows does.
+    The command may also take as long as reading its file and writing the rows does, and Dask as
+    long as scheduling its four tasks.
     """
     for name, call in own_calls(only).items():
         for length in (n for n in (64, 2003, 100_000) if suits(specs(name), n)):
@@ -160,9 +161,9 @@ def interfaces(only):
                     slowdown = seconds(other, 0) / base
                     if slowdown > 1.5:
                         slowdown = seconds(other, 0.2) / base
-                    files = (0.02 + 1e-9 * x.nbytes + 1e-6 * count) / base * (kind == "command")
+                    fixed = {"command": 0.02 + 1e-9 * x.nbytes + 1e-6 * count, "Dask": 0.003}
                     line = f"{name}, {length:,} by {kind}: {slowdown:.2f}× the time"
-                    yield (2 + files) / slowdown, line
+                    yield (2 + fixed.get(kind, 0) / base) / slowdown, line
 
 
 if __name__ == "__main__":

@@ -10,6 +10,11 @@ from numpy.typing import ArrayLike
 
 from fastent.core.checks import integer
 
+# Samples that lie a multiple of this many bytes apart, as in a data frame of 4,096 rows, evict each
+# other from the processor's cache. They are copied a strip of samples at a time.
+_CLASHING_STRIDE = 1024
+_STRIP = 16
+
 
 def as_samples(x: ArrayLike) -> np.ndarray:
     """`x` as a numeric array of at least one axis, with masked samples as NaN. Arrays stay as
@@ -132,4 +137,9 @@ def take_rows(frames: np.ndarray, start: int, stop: int) -> np.ndarray:
     kind = np.complex128 if rows.dtype.kind == "c" else np.float64
     if rows.dtype == kind and rows.flags.carray:
         return rows
-    return np.array(rows, kind, order="C")
+    if rows.strides[1] % _CLASHING_STRIDE or len(rows) < _STRIP:
+        return np.array(rows, kind, order="C")
+    copy = np.empty(rows.shape, kind)
+    for first in range(0, rows.shape[1], _STRIP):
+        copy[:, first : first + _STRIP] = rows[:, first : first + _STRIP]
+    return copy

@@ -194,3 +194,13 @@ def test_as_names_the_columns():
 def test_a_bad_name_for_columns_is_refused(features, words):
     with pytest.raises(ValueError, match=words):
         fe.extract(np.arange(9), features)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.int16, np.complex64])
+@pytest.mark.parametrize("count", [500, 512])
+def test_frames_stored_by_column_give_the_values_of_frames_stored_by_row(count, dtype):
+    frames = (100 * make("noise", count * 70)).reshape(count, 70).astype(dtype)
+    by_row, by_column = (
+        fe.extract(x, "rms,line_length", n_jobs=1).values for x in (frames, frames.copy("F"))
+    )
+    np.testing.assert_array_equal(by_column, by_row)
