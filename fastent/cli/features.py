@@ -20,7 +20,8 @@ def features(
     from fastent.features.sets import FEATURE_SETS
 
     if name is None:
-        print("Features, with their default parameters. Set one as in sample_entropy:m=3:r=0.15.\n")
+        print("Features, with their default parameters. Set one as in sample_entropy:m=3:r=0.15,")
+        print("and add :as=NAME to give the column a name of your own.\n")
         for feature in FEATURES.values():
             defaults = ", ".join(f"{key}={value}" for key, value in feature.defaults.items())
             limit = "" if feature.takes is Takes.ONE else f" It takes {feature.takes.value}."

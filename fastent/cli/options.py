@@ -36,8 +36,8 @@ Features = Annotated[
         "--features",
         "-f",
         metavar="LIST",
-        help="Sets and features, as in radar7,sample_entropy:m=3. Add :as=NAME to name a column. "
-        "See `fastent features`.",
+        help="Sets and features, as in radar7,sample_entropy:m=3. Add :as=NAME to name a column, "
+        "or :missing=skip to pass over gaps. See `fastent features`.",
     ),
 ]
 TableOutput = Annotated[

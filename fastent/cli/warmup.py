@@ -21,6 +21,8 @@ def warmup(
     """Compile the kernels now, so that no later run waits for that.
 
     They are kept on disk, for this kind of processor. Run it when building a container image.
+    Without it, kernels compile on first use, and a large set of features starts a second process
+    to share that work, unless --jobs is 1.
     """
     import fastent
 

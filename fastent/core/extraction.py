@@ -95,6 +95,7 @@ def extract(
         into the table.
     features : str or list
         Sets, names, and names with parameters: ``["radar7", "sample_entropy:m=3:r=0.15"]``.
+        Add ``:as=NAME`` to name a feature's column yourself.
         A feature of pairs, or of all channels, takes the axis before time for the channels.
     window, hop : int or str, optional
         Cut each signal into whole frames of `window` samples, `hop` apart (by default, `window`).

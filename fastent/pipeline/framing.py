@@ -109,7 +109,7 @@ class Framing:
     def _groups(self, recording: Recording, note: Note) -> Iterator[Recording]:
         """Channels of one rate and length."""
         if len(recording.channels) == 1:
-            yield _rows_as_channels(recording, note) if self.rows_as_channels else recording
+            yield with_rows_as_channels(recording, note) if self.rows_as_channels else recording
         elif self.together:
             yield from recording.aligned()
         else:  # only neighbours, so that rows come in the file's order
@@ -223,7 +223,8 @@ def name_channels(recording: Recording) -> str:
     return f"{names} ({recording.rate:.10g} Hz)" if recording.rate else names
 
 
-def _rows_as_channels(recording: Recording, note: Note) -> Recording:
+def with_rows_as_channels(recording: Recording, note: Note) -> Recording:
+    """An array with its axis before time for channels, unless those rows have their own labels."""
     if recording.frame_shape and recording.frame_shape[-1] > _MOST_CHANNELS:
         raise ValueError(
             f"its {recording.frame_shape[-1]:,} rows are more than the {_MOST_CHANNELS:,} that can "
@@ -231,10 +232,10 @@ def _rows_as_channels(recording: Recording, note: Note) -> Recording:
         )
     try:
         turned = recording.frames_as_channels()
-    except ValueError:  # its rows have labels of their own
+    except ValueError:
         return recording
     if len(turned.channels) > 1:
-        note(f"its {len(turned.channels):,} rows were taken for channels")
+        note(f"its {len(turned.channels):,} rows, on the axis before time, were taken for channels")
     return turned
 
 

@@ -67,6 +67,10 @@ class Source:
                 suitable.append(signal)
         self.signals = suitable
 
+    def drop_failed(self) -> None:
+        """Leave out all the signals of the files that have failed."""
+        self.signals = [one for one in self.signals if one.source not in self.report.failed]
+
     def write(self, blocks: Iterable[Block], output: Path | IO[bytes], **layout: Any) -> int:
         """Write a table as `write_table` does, and then raise if an input has failed.
 

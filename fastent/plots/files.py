@@ -1,5 +1,6 @@
 """The picture of one signal of a file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,8 @@ def plot_file(
     with open_source(path, Framing(any_length=True), output=output, **options) as source:
         source.report.raise_failures()
         frame = _find_signal(source, signal, path)
-    start = 0 if start in (None, 0, "0s") else to_samples("start", start or 0, frame.rate)
+    is_zero = not start or re.fullmatch(r"[0.]+ *[^\W\d]*", str(start))
+    start = 0 if is_zero else to_samples("start", start or 0, frame.rate)
     samples = None if samples is None else to_samples("stretch", samples, frame.rate)
     if start >= frame.length:
         raise ValueError(f"`start=` must be below the signal's {frame.length:,} samples")

@@ -66,3 +66,4 @@ def test_times_give_the_picture_of_their_samples(tmp_path, monkeypatch):
     assert main(command.format("2s", "5s", "500ms", "a.png").split()) == 0
     assert main(command.format(200, 500, 50, "b.png").split()) == 0
     assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+    assert main(command.format("0.0min", 500, 50, "c.png").split()) == 0

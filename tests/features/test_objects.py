@@ -209,7 +209,7 @@ def test_epochs_in_a_pipeline():
     assert extractor.get_feature_names_out()[2] == f"Oz_{ALPHA}"
     expected = fe.extract(data, ALPHA, rate=250)[ALPHA]
     assert_array_equal(extractor.transform(epochs.copy().reorder_channels(NAMES[::-1])), expected)
-    with pytest.raises(ValueError, match="channels Oz of the training data"):
+    with pytest.raises(ValueError, match=r"lacks the model's channel.* Oz"):
         extractor.transform(epochs.copy().pick(NAMES[:2]))
     assert_array_equal(
         cross_val_predict(make_pipeline(extractor, GaussianNB()), epochs, labels, cv=2), labels

@@ -47,7 +47,7 @@ def test_the_rows_of_a_bare_matrix_are_paired_and_one_channel_is_refused(extract
         "0|2",
         "1|2",
     ]
-    assert "3 rows were taken for channels" in said[-1]
+    assert "3 rows, on the axis before time, were taken for channels" in said[-1]
     with pytest.raises(fe.FailedInputsError, match="at least two channels"):
         extract("one.npy", "cross_sample_entropy")
 

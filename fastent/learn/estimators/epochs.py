@@ -6,14 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 
 from fastent.core.objects import Unpacked, unpack, unpack_series
 from fastent.core.plan import Plan
-from fastent.core.undefined import warn_caller
 from fastent.io.report import listing
 
 # Receivers report one nominal rate with small differences.
@@ -125,6 +123,13 @@ def match_channels(
                 f"the model takes {len(wanted):,} channel(s), {listing(wanted)}; got {len(found):,}"
             )
         return list(range(len(found)))
+    return channels_by_name(wanted, found, note)
+
+
+def channels_by_name(
+    wanted: Sequence[str], found: Sequence[str], note: Callable[[str], object]
+) -> list[int]:
+    """The position in `found` of each wanted channel, in whatever letter case."""
     loosely = {name.strip().casefold(): position for position, name in enumerate(found)}
     exactly = {name: position for position, name in enumerate(found)}
     positions = {name: exactly.get(name, loosely.get(name.strip().casefold())) for name in wanted}
@@ -133,17 +138,6 @@ def match_channels(
     if others := [name for k, name in enumerate(found) if k not in positions.values()]:
         note(f"left out {listing(others)}, which the model does not take")
     return [position for position in positions.values() if position is not None]
-
-
-def in_channel_order(epochs: Unpacked, names: Sequence[str] | None) -> NDArray:
-    """The frames with the channels of these `names`, if both sides have names."""
-    if names is None or epochs.channels is None or epochs.channels == list(names):
-        return epochs.frames
-    if lacking := [name for name in names if name not in epochs.channels]:
-        raise ValueError(f"the channels {', '.join(lacking):.200} of the training data are missing")
-    if others := [name for name in epochs.channels if name not in names]:
-        warn_caller(f"the channels {', '.join(others):.200} were not trained on, and are left out")
-    return epochs.frames[..., [epochs.channels.index(name) for name in names], :]
 
 
 def check_fits_plan(estimator: BaseEstimator, plan: Plan, length: int, is_complex: bool) -> None:

@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fastent.core.parsing import Features, parse_features
 from fastent.core.plan import Plan
 from fastent.core.registry import FEATURES
-from fastent.core.undefined import warn_undefined
+from fastent.core.undefined import warn_caller, warn_undefined
 from fastent.learn.estimators.epochs import (
+    channels_by_name,
     check_fits_plan,
-    in_channel_order,
     same_rate,
     unpack_epochs,
 )
@@ -111,7 +111,10 @@ class FeatureExtractor(CarriesFeatures, TransformerMixin, BaseEstimator):
         epochs = unpack_epochs(X, self.axis, self.iq_axis)
         if self.rate is None and not same_rate(epochs.rate, self.rate_):
             raise ValueError(f"it was fitted at {self.rate_:.10g} Hz; got {epochs.rate:.10g} Hz")
-        frames = in_channel_order(epochs, self.channel_names_)
+        frames = epochs.frames
+        if self.channel_names_ and epochs.channels and epochs.channels != self.channel_names_:
+            order = channels_by_name(self.channel_names_, epochs.channels, warn_caller)
+            frames = frames[..., order, :]
         check_fits_plan(self, self.plan_, frames.shape[-1], frames.dtype.kind == "c")
         if frames.shape[1:-1] != self.channels_:
             raise ValueError(

@@ -187,7 +187,7 @@ def _model_source(
     )
     with open_source(paths, framing, **options) as source:
         source.refuse(check)
-        source.signals = [one for one in source.signals if one.source not in source.report.failed]
+        source.drop_failed()
         unknown = list(dict.fromkeys(one.source for one in source.signals if one.rate is None))
         if unknown and model.rate_ is not None:
             source.report.tell(

@@ -8,7 +8,7 @@ from fastent.io.report import Report, listing
 from fastent.learn.estimators.epochs import are_numbered, match_channels
 from fastent.learn.estimators.layout import Bank
 from fastent.pipeline.frames import Frames
-from fastent.pipeline.framing import Framing, Note
+from fastent.pipeline.framing import Framing, Note, with_rows_as_channels
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class ExampleFraming(Framing):
         if self.together and len(recording.channels) == 1:
             rows = recording.frame_shape[-1:]
             if len(recording.frame_shape) > 1 or (is_wide and rows == (len(self.channels),)):
-                recording = _with_rows_as_channels(recording, note)
+                recording = with_rows_as_channels(recording, note)
         names = [name or "0" for name in recording.channel_names]
         if is_wide or (len(names) > 1 and _has_named_channel(names, self.channels)):
             if are_numbered(names) != are_numbered(self.channels) and len(names) > 1:
@@ -38,15 +38,6 @@ class ExampleFraming(Framing):
         if self.channels and len(names) > 1 and not recording.is_array:
             note(f"the model takes one channel, so each of {listing(names)} is judged; see `key=`")
         return recording
-
-
-def _with_rows_as_channels(recording: Recording, note: Note) -> Recording:
-    try:
-        turned = recording.frames_as_channels()
-    except ValueError:  # its rows have labels of their own
-        return recording
-    note(f"the axis before time, of length {len(turned.channels):,}, was taken for channels")
-    return turned
 
 
 def _has_named_channel(names: Sequence[str], wanted: Sequence[str]) -> bool:

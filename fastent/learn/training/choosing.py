@@ -42,7 +42,7 @@ class Detection(NamedTuple):
                 place = place_of(block)
                 masks[place].append(columns["kept"])
                 is_noise[place] = is_noise.get(place, True) and bool(columns["is_noise"][0])
-        source.signals = [one for one in source.signals if one.source not in source.report.failed]
+        source.drop_failed()
         kept = {}
         for signal in windowed:
             if signal.source not in source.report.failed:
