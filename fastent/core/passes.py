@@ -34,7 +34,7 @@ _SINGLE_PRECISION_NOISE = 1e-6
 
 
 @functools.cache
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """glibc gives each chunk's intermediates back to the system, with the GIL held, and the next
     chunk has to fault them in again. It stops once it has seen a larger block freed."""
     np.empty(31 * 2**20, np.uint8)
@@ -117,7 +117,7 @@ class Pass:
                 reveal_interrupt(error)
                 raise
 
-        _keep_freed_memory()
+        keep_freed_memory()
         with workers_for(n_jobs) as workers:
             size = self._chunk_size(count, workers.count)
             if size == count and advance is None:  # spares a copy of what may be a large grid

@@ -19,6 +19,7 @@ from fastent.io.formats.wfdb_records import wfdb_annotations
 from fastent.io.options import Reading, ReadOptions
 from fastent.io.reader import blame_file, read_options
 from fastent.io.recording import Annotation
+from fastent.io.report import counted
 
 # For each part, the names of its column, the best first. A unit may follow a name.
 _NAMES = {
@@ -115,7 +116,7 @@ def _from_table(text: str, reading: Reading) -> tuple[Annotation, ...]:
     onset, span, label = _columns(header) if header else (0, 1, 2)
     for number, cells in rows.items():
         if len(cells) <= max(onset, span, label) or any(cells[max(len(header), 3) :]):
-            raise ValueError(f"line {number:,} has {len(cells)} cells; {_HEADER_HINT}")
+            raise ValueError(f"line {number:,} has {counted(len(cells), 'cell')}; {_HEADER_HINT}")
     times = [cells[column] for cells in rows.values() for column in (onset, span)]
     dialect = Dialect("\t", reading.options.decimal or find_decimal(times))
     onsets = _seconds(rows, onset, header, dialect)

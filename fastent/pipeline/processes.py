@@ -17,6 +17,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from fastent.core.passes import keep_freed_memory
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -65,9 +67,7 @@ def fork_map(
 ) -> Iterator[Iterator[Result]]:
     """`function` of each item, in order, from `count` processes that end with the block."""
     context = multiprocessing.get_context("fork")
-    # Once glibc has freed a block this large, it keeps smaller ones, and does not fault them in
-    # again for each item.
-    np.empty(31 * 2**20, np.uint8)
+    keep_freed_memory()
     workers = {}
     try:
         for _ in range(count):
