@@ -44,7 +44,7 @@ def test_a_table_as_people_save_it(read, content):
         ("start,end,label\n9,5,W\n", "line 2 ends before it begins"),
         ("start_sample,end_sample,label\n0,5,W\n", "must be in seconds"),
         ("onset,duration,label\n0,30,5,W\n", "line 2 has 4 cells"),
-        ("onset,duration,label\n0,30,W\nThe end of it\n", "line 3 has 1 cells"),
+        ("onset,duration,label\n0,30,W\nThe end of it\n", "line 3 has 1 cell;"),
         ("onset,duration,label\n0,inf,W\n", "line 2 has no end"),
         ("onset,label\n0,W\n", "give it a header"),
         ("onset,duration,label\n", "no annotations"),
