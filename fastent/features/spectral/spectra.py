@@ -6,19 +6,13 @@ import numpy as np
 
 from fastent.core.signals import Signal, shared
 from fastent.kernels.spectral import spectra
+from fastent.kernels.spectral.welch import welch_powers
 from fastent.kernels.support import fft
 from fastent.kernels.support.levels import NOISE
 
 # Where `halved_spectra` and `analytic_signals` are the faster way.
 _HALVED_LENGTHS = {factor << shift for factor in (512, 768) for shift in range(8)}
 _SCRAMBLED_LENGTHS = {64, 128, 192, 256, 384, *_HALVED_LENGTHS}
-
-
-def transform(rows: np.ndarray) -> np.ndarray:
-    """The FFT of each row; one-sided if they are real."""
-    if rows.dtype.kind == "c":
-        return spectra.complex_spectra(rows, True)
-    return spectra.real_spectra(rows)
 
 
 @functools.lru_cache(maxsize=8)
@@ -31,7 +25,7 @@ def _halving_tables(length: int) -> tuple[np.ndarray, np.ndarray]:
 def spectrum(x: Signal) -> np.ndarray:
     """The FFT of the standardised frames: N // 2 + 1 bins if they are real, and N if complex."""
     if x.is_complex:
-        return transform(x.standardized)
+        return spectra.complex_spectra(x.standardized, True)
     if x.length in _HALVED_LENGTHS:
         return spectra.halved_spectra(x.samples, x.levels, *_halving_tables(x.length))
     return spectra.standardized_spectra(x.samples, x.levels)
@@ -88,9 +82,5 @@ def periodogram(x: Signal) -> np.ndarray:
 
 @shared
 def welch(x: Signal, segment: int) -> np.ndarray:
-    hann = cosine_window(segment, 0.5)
-    pieces = spectra.tapered(x.standardized, hann, segment - segment // 2, not x.is_complex)
-    powers = spectra.periodograms(transform(pieces), segment, not x.is_complex)
-    if len(powers) == len(x.samples):
-        return powers
-    return powers.reshape(len(x.samples), -1, powers.shape[1]).sum(axis=1)
+    hann, hop = cosine_window(segment, 0.5), segment - segment // 2
+    return welch_powers(x.samples, x.levels, hann, hop, not x.is_complex)

@@ -13,6 +13,12 @@ from fastent.kernels.support.levels import MEAN, SCALE, SD, standardize
 _LONGEST_IN_FOURS = 4096
 
 
+@helper(inline=True)
+def rows_in_cache(length: int) -> int:
+    """The FFT takes rows four at a time."""
+    return max(4, 4096 // length // 4 * 4)
+
+
 @kernel()
 def real_spectra(frames: np.ndarray) -> np.ndarray:
     out = np.empty((frames.shape[0], frames.shape[1] // 2 + 1), np.complex128)
@@ -24,7 +30,7 @@ def real_spectra(frames: np.ndarray) -> np.ndarray:
 def standardized_spectra(frames: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """`real_spectra` of the standardised frames, a few at a time so that they stay in cache."""
     out = np.empty((frames.shape[0], frames.shape[1] // 2 + 1), np.complex128)
-    step = max(4, 4096 // frames.shape[1] // 4 * 4)
+    step = rows_in_cache(frames.shape[1])
     for first in range(0, frames.shape[0], step):
         rows = standardize(frames[first : first + step], levels[first : first + step])
         fft.forward_real(rows, out[first : first + step])
@@ -133,20 +139,6 @@ def analytic_signals(one_sided: np.ndarray, twiddles: np.ndarray) -> np.ndarray:
 @helper(inline=True)
 def power(value: complex) -> float:
     return value.real * value.real + value.imag * value.imag
-
-
-@kernel(reorder=True)
-def tapered(frames: np.ndarray, window: np.ndarray, hop: int, remove_mean: bool) -> np.ndarray:
-    """The whole windows of each frame in turn, as rows."""
-    size, count = window.size, (frames.shape[1] - window.size) // hop + 1
-    out = np.empty((frames.shape[0] * count, size), frames.dtype)
-    for row in range(out.shape[0]):
-        piece, mean = frames[row // count, row % count * hop :], 0.0
-        for i in range(size if remove_mean else 0):
-            mean += piece[i].real
-        for i in range(size):
-            out[row, i] = (piece[i] - mean / size) * window[i]
-    return out
 
 
 @kernel()

@@ -46,16 +46,18 @@ def _sums(
     """The least and greatest of a row times `scale`, the sums of its offsets from `origin` and of
     their squares, and how many NaN were skipped."""
     i, stop, missing = row * frames.shape[1], (row + 1) * frames.shape[1], 0
-    lows = highs = splat(origin)
+    lows = highs = other_lows = other_highs = splat(origin)
     offsets = squares = splat(0.0)
     while i + 2 * WIDTH <= stop:
         a, b = load(frames, i) * scale, load(frames, i + WIDTH) * scale
-        lows, highs = min(a, min(b, lows)), max(a, max(b, highs))
+        lows, other_lows = min(a, lows), min(b, other_lows)
+        highs, other_highs = max(a, highs), max(b, other_highs)
         a, b = a - origin, b - origin
         if skips is not None and count_nan(a + b):
             missing += count_nan(a) + count_nan(b)
             a, b = zero_nan(a), zero_nan(b)
         offsets, squares, i = offsets + (a + b), squares + fma(a, a, b * b), i + 2 * WIDTH
+    lows, highs = min(lows, other_lows), max(highs, other_highs)
     while i < stop:
         a = load_first(frames, i, stop - i) * scale + (origin - keep_first(origin, stop - i))
         lows, highs, a = min(a, lows), max(a, highs), keep_first(a - origin, stop - i)

@@ -54,15 +54,16 @@ def histogram(codes: np.ndarray, possible: float, weights: np.ndarray) -> np.nda
     """The total weight of each code, which it may renumber. Empty `weights` count each once."""
     if possible > 4 * codes.size + 64:
         possible = _renumber(codes)
-    # The first place is for the codes that are left out.
-    totals = np.empty(int(possible) + 1, np.float64)
     if possible <= _COMPARED_UP_TO and weights.size == 0:
-        for code in range(totals.size - 1):
+        totals = np.empty(int(possible), np.float64)
+        for code in range(totals.size):
             count = 0
             for i in range(codes.size):
                 count += codes[i] == code
-            totals[code + 1] = count
-        return totals[1:]
+            totals[code] = count
+        return totals
+    # The first place is for the codes that are left out.
+    totals = np.empty(int(possible) + 1, np.float64)
     for place in range(totals.size):
         totals[place] = 0.0
     for i in range(codes.size):
@@ -81,20 +82,6 @@ def code_words(symbols: np.ndarray, base: int, length: int, delay: int, codes: n
     return possible
 
 
-@helper()
-def _word_entropy(
-    symbols: np.ndarray, base: int, length: int, delay: int, x: np.ndarray, missing: float
-) -> float:
-    """Of the words of `length` symbols that lie `delay` apart, which stand for templates of x."""
-    codes, possible = symbols, float(base)
-    if length > 1:
-        codes = np.empty(symbols.size - (length - 1) * delay, np.float64)
-        possible = code_words(symbols, base, length, delay, codes)
-    if missing:
-        leave_out(codes, x, (x.size - codes.size) // delay + 1, delay)
-    return shannon(histogram(codes, possible, codes[:0]))
-
-
 @kernel()
 def slopes_of(angles: np.ndarray) -> np.ndarray:
     """Of angles in degrees. In floating point, tan(45°) would fall just short of 1."""
@@ -106,17 +93,15 @@ def slopes_of(angles: np.ndarray) -> np.ndarray:
 
 @helper()
 def _grade_slopes(
-    x: np.ndarray, scale: float, unit: float, slopes: np.ndarray, delay: int
-) -> np.ndarray:
+    x: np.ndarray, scale: float, unit: float, slopes: np.ndarray, delay: int, symbols: np.ndarray
+) -> None:
     """A step of x * scale is classed by its sign and by how many `slopes` * unit it exceeds."""
-    symbols = np.empty(x.size - delay, np.float64)
     for k in range(slopes.size):
         threshold = slopes[k] * unit
         for i in range(symbols.size):
             step = x[np.uint64(i + delay)] * scale - x[i] * scale
             grade = 2.0 if step > threshold else 0.0 if step < -threshold else 1.0
             symbols[i] = symbols[i] + grade if k else grade
-    return symbols
 
 
 @kernel()
@@ -128,17 +113,19 @@ def slope_entropies(
     delay: int,
     standardize: bool,
 ) -> np.ndarray:
-    out = np.empty(frames.shape[0], np.float64)
+    out, symbols = np.empty(len(frames), np.float64), np.empty(frames.shape[1] - delay, np.float64)
+    codes = symbols if m == 2 else np.empty(frames.shape[1] - (m - 1) * delay, np.float64)
+    base, unweighted = 2 * slopes.size + 1, codes[:0]
     for row in range(out.size):
         # The slack keeps a step that equals a threshold from crossing it at another gain.
         scale, unit = (
             (levels[row, SCALE], levels[row, SD] * (1 + NOISE)) if standardize else (1.0, 1.0)
         )
-        x = frames[row]
-        symbols = _grade_slopes(x, scale, unit, slopes, delay)
-        out[row] = _word_entropy(
-            symbols, 2 * slopes.size + 1, m - 1, delay, x, levels[row, MISSING]
-        )
+        _grade_slopes(frames[row], scale, unit, slopes, delay, symbols)
+        possible = float(base) if m == 2 else code_words(symbols, base, m - 1, delay, codes)
+        if levels[row, MISSING]:
+            leave_out(codes, frames[row], m, delay)
+        out[row] = shannon(histogram(codes, possible, unweighted))
     return out
 
 
@@ -161,15 +148,18 @@ def dispersion_entropies(
 ) -> np.ndarray:
     """In bits. `edges` part the classes, in standard deviations from the mean."""
     out, symbols = np.empty(frames.shape[0], np.float64), np.empty(frames.shape[1], np.float64)
+    codes = np.empty(frames.shape[1] - (m - 1) * delay, np.float64)
+    unweighted = codes[:0]
     for row in range(out.size):
         scale, slack = levels[row, SCALE], NOISE * levels[row, PEAK]
         for k in range(edges.size):
             edge = levels[row, MEAN] + edges[k] * levels[row, SD] - slack
             for i in range(symbols.size):
                 symbols[i] = (symbols[i] if k else 0.0) + (frames[row, i] * scale >= edge)
-        out[row] = _word_entropy(
-            symbols, edges.size + 1, m, delay, frames[row], levels[row, MISSING]
-        )
+        possible = code_words(symbols, edges.size + 1, m, delay, codes)
+        if levels[row, MISSING]:
+            leave_out(codes, frames[row], m, delay)
+        out[row] = shannon(histogram(codes, possible, unweighted))
     return out
 
 
@@ -185,12 +175,18 @@ def _variances(x: np.ndarray, scale: float, order: int, delay: int, out: np.ndar
                 out[i] += (second[i] * scale - first[i] * scale) ** 2
 
 
-@helper()
+@helper(inline=True)
 def _code_orders(
-    x: np.ndarray, level: np.ndarray, ties: float, order: int, delay: int, codes: np.ndarray
+    frames: np.ndarray,
+    levels: np.ndarray,
+    row: int,
+    ties: float,
+    order: int,
+    delay: int,
+    codes: np.ndarray,
 ) -> float:
     """As `code_words`. Digit k of a code counts the later samples that are below sample k."""
-    possible, slack = 1.0, ties * level[PEAK] / level[SCALE]
+    possible, slack = 1.0, ties * levels[row, PEAK] / levels[row, SCALE]
     for k in range(order - 1):
         possible = _make_room(codes, possible, order - k)
         for i in range(codes.size):
@@ -198,9 +194,10 @@ def _code_orders(
         for later in range(k + 1, order):
             first, second = np.uint64(k * delay), np.uint64(later * delay)
             for i in range(codes.size):
-                codes[i] += x[np.uint64(i) + first] - x[np.uint64(i) + second] > slack
-    if level[MISSING]:
-        leave_out(codes, x, order, delay)
+                at = np.uint64(i)
+                codes[i] += frames[row, at + first] - frames[row, at + second] > slack
+    if levels[row, MISSING]:
+        leave_out(codes, frames[row], order, delay)
     return possible
 
 
@@ -212,10 +209,9 @@ def permutation_entropies(
     out, count = np.empty(frames.shape[0], np.float64), frames.shape[1] - (order - 1) * delay
     codes, weights = np.empty(count, np.float64), np.empty(count * weighted, np.float64)
     for row in range(out.size):
-        x = frames[row]
-        possible = _code_orders(x, levels[row], ties, order, delay, codes)
+        possible = _code_orders(frames, levels, row, ties, order, delay, codes)
         if weighted:
-            _variances(x, levels[row, SCALE], order, delay, weights)
+            _variances(frames[row], levels[row, SCALE], order, delay, weights)
         out[row] = shannon(histogram(codes, possible, weights))
     return out
 
@@ -236,7 +232,7 @@ def ordinal_complexities(
     codes = np.empty(frames.shape[1] - (order - 1) * delay, np.float64)
     largest = LN2 + _divergence(1.0, 1 / orders)
     for row in range(out.size):
-        possible = _code_orders(frames[row], levels[row], ties, order, delay, codes)
+        possible = _code_orders(frames, levels, row, ties, order, delay, codes)
         counts = histogram(codes, possible, codes[:0])
         divergence, templates = LN2, add_span(counts, 0, counts.size)
         for count in counts:
