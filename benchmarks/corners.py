@@ -61,10 +61,11 @@ def template_rivals(m, delay):
     for name in "sample", "approximate", "fuzzy":
         base = next(rival for rival in RIVALS if rival.spec == f"{name}_entropy")
         spec = f"{base.spec}:m={m}:delay={delay}"
+        targets = base.targets | ({2048: 30} if name == "fuzzy" and m > 2 else {})
         if base.spec in calls and delay == 1 and m > 1:  # antropy takes no others
-            yield Rival(spec, "antropy", calls[base.spec], base.targets)
+            yield Rival(spec, "antropy", calls[base.spec], targets)
         else:
-            yield Rival(spec, "NeuroKit2", neurokit(f"entropy_{name}"), base.targets)
+            yield Rival(spec, "NeuroKit2", neurokit(f"entropy_{name}"), targets)
 
 
 def rivals(only):

@@ -113,7 +113,7 @@ def _sample(x: Channels, *, offsets: int, m: int, delay: int, r: float | None) -
 def _log_similarity(templates: np.ndarray, shape: tuple[float, float], workers: Workers) -> float:
     """Of one frame's (size, templates). `shape` is the power and the steepness."""
     size, count = templates.shape
-    centred = fuzzy.paired_templates(templates.ravel(), size - 1, count)
+    centred = fuzzy.paired_templates(templates.ravel(), size - 1, count, False)
     parts = workers.map(
         lambda span: fuzzy.log_similarity(centred, centred, (*span, 0, span[1]), *shape, False)[1],
         spans(count, min(count_tasks(count**2 * (size + 4) * 1e-9), count // 2)),

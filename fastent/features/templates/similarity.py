@@ -82,12 +82,12 @@ def _by_series(templates: np.ndarray, shape: tuple[float, float], workers: Worke
     return fuzzy_line.log_if_accurate(_sum_of_tasks(tasks, workers), count, *shape)
 
 
-def _by_slope(x: np.ndarray, m: int, delay: int) -> tuple[np.ndarray, np.ndarray]:
+def _by_slope(x: np.ndarray, m: int, delay: int, both: bool) -> tuple[np.ndarray, np.ndarray]:
     """`paired_templates` in the order of half their first step, and those halves.
 
     At either length, two templates are at least as far apart as these are.
     """
-    templates, count = fuzzy.paired_templates(x, m, delay), x.size - m * delay
+    templates, count = fuzzy.paired_templates(x, m, delay, both), x.size - m * delay
     halves = (x[delay : delay + count] - x[:count]) / 2
     order = halves.argsort(kind="stable")
     templates[:, :count] = templates.take(order, axis=1)
@@ -104,8 +104,8 @@ def _by_pairs(
     workers: Workers,
 ) -> np.ndarray:
     """As `fuzzy.log_similarity`, leaving out the pairs that are too far apart to count."""
-    rows, keys = _by_slope(x, m, delay)
-    columns, other_keys = (rows, keys) if other is None else _by_slope(other, m, delay)
+    rows, keys = _by_slope(x, m, delay, both)
+    columns, other_keys = (rows, keys) if other is None else _by_slope(other, m, delay, both)
     size = int(np.clip(_COORDINATE_PAIRS_PER_TASK / columns.size, 64, 512))
     starts = np.arange(0, keys.size, size)
     stops = np.minimum(starts + size, keys.size)

@@ -56,10 +56,11 @@ def centred_templates(x: np.ndarray, length: int, delay: int, count: int) -> np.
 
 
 @kernel()
-def paired_templates(x: np.ndarray, m: int, delay: int) -> np.ndarray:
+def paired_templates(x: np.ndarray, m: int, delay: int, both: bool) -> np.ndarray:
     """As `centred_templates` at length m; one more row has their last coordinate at m + 1.
 
-    At least WIDTH spare columns follow.
+    Unless `both` lengths are wanted, all rows are those of m + 1. At least WIDTH spare columns
+    follow.
     """
     count = x.size - m * delay
     padded, last = (count // WIDTH + 2) * WIDTH, np.uint64(m * delay)
@@ -78,6 +79,9 @@ def paired_templates(x: np.ndarray, m: int, delay: int) -> np.ndarray:
             out[k, i] = 0.0
     for i in range(count):
         out[m, i] = ((x[np.uint64(i) + last] - x[i]) * m - out[m, i]) / (m + 1)
+    for k in range(0 if both else m):
+        for i in range(count):
+            out[k, i] -= out[m, i] / m
     return out
 
 
@@ -101,11 +105,20 @@ def _differences(others: Lanes, rows: np.ndarray, at: int) -> tuple:
 
 
 @helper(inline=True)
-def _distances(rows: np.ndarray, i: int, columns: np.ndarray, j: int, share: float) -> tuple:
-    """Of four templates from i on, each to those from j on: at length m, and at m + 1."""
+def _distances(
+    rows: np.ndarray, i: int, columns: np.ndarray, j: int, share: float, both: bool
+) -> tuple:
+    """Of four templates from i on, each to those from j on: at length m if `both`, and at m + 1."""
     high = low = _differences(load(columns, j), rows, i)
     last = j + (columns.shape[0] - 1) * columns.shape[1]
     i, j = i + rows.shape[1], j + columns.shape[1]
+    if not both:  # half as many running extremes, which then fit the registers of AVX2
+        far = abs(high[0]), abs(high[1]), abs(high[2]), abs(high[3])
+        while j <= last:
+            a, b, c, d = _differences(load(columns, j), rows, i)
+            far = max(far[0], abs(a)), max(far[1], abs(b)), max(far[2], abs(c)), max(far[3], abs(d))
+            i, j = i + rows.shape[1], j + columns.shape[1]
+        return far, far
     while j < last:  # as a range, it would be unrolled, which costs more than it saves
         a, b, c, d = _differences(load(columns, j), rows, i)
         high = max(high[0], a), max(high[1], b), max(high[2], c), max(high[3], d)
@@ -178,7 +191,7 @@ def _sums(
             whole = min(ends[0], ends[3]) - WIDTH
             for j in range(tile, min(tile + step, i + 3 if same else last), WIDTH):
                 counts = ends[0] - j, ends[1] - j, ends[2] - j, ends[3] - j
-                shorter, longer = _distances(rows, i, columns, j, share)
+                shorter, longer = _distances(rows, i, columns, j, share, both)
                 long += _terms(longer, shapes[1], counts, j <= whole)
                 if both:
                     short += _terms(shorter, shapes[0], counts, j <= whole)
@@ -189,14 +202,14 @@ def _sums(
 
 @helper()
 def _least_exponents(
-    rows: np.ndarray, columns: np.ndarray, block: tuple, power: float
+    rows: np.ndarray, columns: np.ndarray, block: tuple, power: float, both: bool
 ) -> tuple[float, float]:
     start, stop, first, last = block
     short, long, share = splat(np.inf), splat(np.inf), 1 / (rows.shape[0] - 1)
     for i in range(start, stop):
         end = i if rows is columns else last
         for j in range(first, end, WIDTH):
-            shorter, longer = _distances(rows, i, columns, j, share)
+            shorter, longer = _distances(rows, i, columns, j, share, both)
             a, b = _exponents(shorter, power)[0], _exponents(longer, power)[0]
             absent = (1.0 - keep_first(1.0, end - j)) * 2.0**1023
             short, long = min(short, a + absent), min(long, b + absent)
@@ -224,7 +237,7 @@ def log_similarity(
         if long > _UNDERFLOW and (short > _UNDERFLOW or not both):
             break
         # Factor out the largest terms.
-        short_shift, long_shift = _least_exponents(rows, columns, block, power)
+        short_shift, long_shift = _least_exponents(rows, columns, block, power, both)
     return math.log2(short) - short_shift * steepness, math.log2(long) - long_shift * steepness
 
 
@@ -252,9 +265,9 @@ def fill_sums(
             out[row, 0] = math.log2(pairs)
         both = math.isnan(out[row, 0])
         if both or math.isnan(out[row, 1]):
-            rows = columns = paired_templates(frames[row, : m * delay + count], m, delay)
+            rows = columns = paired_templates(frames[row, : m * delay + count], m, delay, both)
             if others is not None:
-                columns = paired_templates(others[row, : m * delay + other_count], m, delay)
+                columns = paired_templates(others[row, : m * delay + other_count], m, delay, both)
             block = (0, count, 0, other_count)
             short, out[row, 1] = log_similarity(rows, columns, block, power, steepness[row], both)
             if both:
