@@ -147,7 +147,7 @@ def compilation():
         ("A first `sample_entropy`", first("sample_entropy"), 4),
         ("A first `radar7`", first("radar7"), 15),
         ("A first `entropy16`", first("entropy16"), 12),
-        ("`fastent warmup` on two cores", "import fastent; fastent.warmup(n_jobs=2)", 60),
+        ("`fe.warmup()`, for every feature", "import fastent; fastent.warmup(n_jobs=2)", 60),
     ]
     rows = []
     for name, code, target in cases:
@@ -155,7 +155,7 @@ def compilation():
             cold, _ = process(code, NUMBA_CACHE_DIR=empty)
         verdict(f"seconds for {name}", cold, target, at_most=True)
         rows.append([name, duration(cold)])
-    print(table(["With an empty cache", "The whole process"], rows))
+    publish("compilation", table(["With an empty cache", "The whole process"], rows))
 
 
 if __name__ == "__main__":
