@@ -79,6 +79,20 @@ def test_constant_frames_are_not_trained_on(signals):
         np.testing.assert_array_equal(model.predict(frames[[0, 40]]), [np.nan, 1])
 
 
+def test_features_that_skip_gaps_keep_the_frames_that_have_some(tmp_path):
+    frames, labels = np.random.default_rng(0).normal(size=(20, 200)), np.arange(20) % 2
+    frames[labels == 1] *= 9
+    frames[2:, 0] = frames[2:, 70] = np.nan
+    model = fe.ModulationRecognizer("std:missing=skip,katz_fd", "logistic").fit(frames, labels)
+    np.testing.assert_allclose(model.training_table_[:, 0], np.nanstd(frames, axis=1))
+    fe.save_model(model, tmp_path / "m")
+    frames[2, 1:70] = frames[2, 71:] = 5
+    frames[3] = np.nan
+    with pytest.warns(fe.UndefinedFeatureWarning, match="2 frame.* got no label"):
+        predicted = fe.load_model(tmp_path / "m").predict(frames)
+    np.testing.assert_array_equal(predicted, [0, 1, np.nan, np.nan, *labels[4:]])
+
+
 def test_a_class_too_small_to_stack_is_named(signals):
     with pytest.raises(ValueError, match="class 'SineFM' has only 1 sample"):
         fe.ModulationRecognizer("radar7").fit(signals[0].frames[:61], signals[0].labels[:61])

@@ -22,11 +22,21 @@ def has_features(table: NDArray) -> NDArray[np.bool_]:
     return ~np.isnan(table).all(axis=1)
 
 
-def _is_usable(frames: NDArray) -> NDArray[np.bool_]:
-    """Whether each frame has a channel that varies and has all its samples."""
-    parts = np.array_split(frames, 1 + frames.size // _SAMPLES_AT_ONCE)
-    found = [np.isfinite(p).all(axis=-1) & (p != p[..., :1]).any(axis=-1) for p in parts]
+def _is_usable(frames: NDArray, specs: Sequence[Spec]) -> NDArray[np.bool_]:
+    """Whether each frame has a channel that varies, and is complete unless a feature skips gaps."""
+    judge = _varies_between_gaps if any(spec.skips for spec in specs) else _is_whole_and_varies
+    found = list(map(judge, np.array_split(frames, 1 + frames.size // _SAMPLES_AT_ONCE)))
     return np.logical_or.reduce(np.concatenate(found).reshape(len(frames), -1), axis=1)
+
+
+def _is_whole_and_varies(frames: NDArray) -> NDArray[np.bool_]:
+    return np.isfinite(frames).all(axis=-1) & (frames != frames[..., :1]).any(axis=-1)
+
+
+def _varies_between_gaps(frames: NDArray) -> NDArray[np.bool_]:
+    known = np.isfinite(frames)
+    first = np.take_along_axis(frames, known.argmax(axis=-1, keepdims=True), axis=-1)
+    return (known & (frames != first)).any(axis=-1)
 
 
 class Bank(NamedTuple):
@@ -136,11 +146,12 @@ class Layout:
         n_jobs: int | None,
         advance: Callable[[int], object] | None = None,
     ) -> NDArray:
-        """A row for each frame, which is NaN if no channel both varies and is complete."""
+        """A row for each frame, which is NaN if none of its channels is usable."""
         parts: list[NDArray] = []
         for plan, own in zip(self.plans, frames, strict=True):
             shaped = own if plan.channels else own.reshape(len(own), plan.length)
             parts.append(plan.run(shaped, n_jobs=n_jobs, advance=None if parts else advance)[0])
         table = np.hstack(parts) if parts[1:] else parts[0]
-        table[~np.any([_is_usable(own) for own in frames], axis=0)] = np.nan
+        usable = [_is_usable(own, bank.specs) for bank, own in zip(self.banks, frames, strict=True)]
+        table[~np.any(usable, axis=0)] = np.nan
         return table

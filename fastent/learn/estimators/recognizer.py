@@ -47,8 +47,9 @@ def _warn_unusable(unusable: NDArray[np.bool_], consequence: str) -> None:
 class ModulationRecognizer(CarriesFeatures, ClassifierMixin, BaseEstimator):
     """Modulation recogniser: a classifier of real or complex frames, by their features.
 
-    A constant frame, or one with missing samples, is left out of training and gets no label.
-    Any other undefined feature value is filled in from the training data.
+    A constant frame is left out of training and gets no label. So is one with missing samples,
+    unless a feature has ``missing=skip``. Any other undefined feature value is filled in from the
+    training data.
 
     Epochs of shape (epochs, channels, samples) get a column for each channel and feature. The
     objects of MNE, pandas and xarray bring their rate and their channels' names, by which the
