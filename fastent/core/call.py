@@ -34,7 +34,7 @@ def call_feature(
     elif any(series := [unpack_series(x, axis) for x in signals]):
         return _call_on_series(feature, signals, series, axis, n_jobs, given)
     else:
-        unpacked = [unpack(x, axis) for x in signals]
+        unpacked = _arranged(feature, [unpack(x, axis) for x in signals])
         warn_of_breaks(unpacked)
         frames, second = _broadcast(*(one.frames for one in unpacked))
         rate = unpacked[0].rate
@@ -47,6 +47,10 @@ def call_feature(
     if undefined:
         warn_undefined(undefined)
     return call.finish(values)
+
+
+def _arranged(feature: Feature, inputs: list[Unpacked]) -> list[Unpacked]:
+    return [one.by_channel() for one in inputs] if feature.takes is Takes.ALL else inputs
 
 
 def _prepare(
@@ -77,6 +81,7 @@ def _call_on_series(
     lists = [
         items or _as_list(unpack(x, axis), count) for x, items in zip(signals, series, strict=True)
     ]
+    lists = [_arranged(feature, items) for items in lists]
     if len({len(items) for items in lists}) > 1:
         raise ValueError(f"x and y must hold as many series; got {[len(one) for one in lists]}")
     warn_of_breaks([item for items in lists for item in items])

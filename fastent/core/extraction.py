@@ -137,7 +137,10 @@ def extract(
     inputs = series or [unpack(x, axis, iq_axis)]
     if rate is not None:
         inputs = [replace(one, rate=positive("rate", rate)) for one in inputs]
-    first, choice = inputs[0], choose(features, missing)
+    choice = choose(features, missing)
+    if choice.takes_channels:
+        inputs = [one.by_channel() for one in inputs]
+    first = inputs[0]
     if window is None:
         warn_of_breaks(inputs)
     elif any(one.rate != first.rate for one in inputs):
@@ -168,7 +171,10 @@ def extract(
         values, channels = values.squeeze(-2 if window is None else -3), None
     elif plan.channels is not None:
         channels = plan.group_names(channels or [str(k) for k in range(plan.channels)])
-    table = FeatureTable(values, names, plan.parameters, channels=channels, rate=first.rate)
+    place = first.channel_axis + first.frames.ndim + bool(series) if channels else None
+    table = FeatureTable(
+        values, names, plan.parameters, channels=channels, channel_axis=place, rate=first.rate
+    )
     if window is None:
         return table
     starts = np.arange(max(counts)) * (hop or window)

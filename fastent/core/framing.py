@@ -30,6 +30,8 @@ def as_samples(x: ArrayLike) -> np.ndarray:
             raise ValueError("frames in an array must all have the same length") from error
         if masked:
             samples = np.where(np.ma.getmaskarray(samples), np.nan, samples.data)
+    if samples.dtype.kind == "O" and samples.ndim == 0:
+        raise ValueError(f"expected an array or a list of series; got a {type(x).__name__}")
     if samples.dtype.kind not in "fciub":
         samples = _from_objects(samples)
     if samples.ndim == 0:

@@ -3,6 +3,7 @@
 Those libraries are never imported here. An object of theirs shows that the user has done so.
 """
 
+import re
 import sys
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ from fastent.core.framing import check_axis, time_last
 from fastent.core.undefined import warn_caller
 
 _TIME_DIMENSIONS = ("time", "times", "t", "sample", "samples")
+_CHANNEL_DIMENSION = re.compile(r"(ch|chan|channel|electrode|sensor|lead)(_?name)?s?", re.I)
 _RATE_ATTRIBUTES = ("rate", "sfreq", "fs", "sampling_rate", "sample_rate")
 
 
@@ -22,7 +24,9 @@ class Unpacked:
     """Frames with time last, and what the object that held them says of them.
 
     channels
-        Names for the axis before time.
+        Names for the `channel_axis`.
+    channel_axis
+        It is the one before time, unless an xarray names another. It counts from the end.
     times
         Each sample's, in seconds or as dates.
     breaks
@@ -34,6 +38,14 @@ class Unpacked:
     channels: list[str] | None = None
     times: np.ndarray | None = None
     breaks: tuple[int, ...] = ()
+    channel_axis: int = -2
+
+    def by_channel(self) -> "Unpacked":
+        """With the channels just before time, for whatever takes several of them."""
+        if self.channel_axis == -2:
+            return self
+        frames = np.moveaxis(self.frames, self.channel_axis, -2)
+        return replace(self, frames=frames, channel_axis=-2)
 
 
 def _is(x: object, module: str, kind: str) -> bool:
@@ -168,15 +180,18 @@ def _from_xarray(array: Any, axis: int | None, iq_axis: int | None) -> Unpacked:
     others = [name for name in dimensions if name != time]
     if iq_axis is not None:
         others.remove(dimensions[iq_axis])
-    names = None
-    if others and others[-1] in array.coords:
-        names = [str(name) for name in array[others[-1]].to_numpy()]
+    names, channel_axis = None, -2
+    if others:
+        channel = next((d for d in others if _CHANNEL_DIMENSION.fullmatch(str(d))), others[-1])
+        channel_axis = others.index(channel) - frames.ndim
+        if channel in array.coords:
+            names = [str(name) for name in array[channel].to_numpy()]
     rate = next((float(array.attrs[key]) for key in _RATE_ATTRIBUTES if key in array.attrs), None)
     clock = None
     if time in array.coords:
         label = f"{time} {array[time].attrs.get('units', '')}".strip()
         clock = indexes.clock_of(array.get_index(time).rename(label))
-    return _with_clock(Unpacked(frames, rate, names), clock)
+    return _with_clock(Unpacked(frames, rate, names, channel_axis=channel_axis), clock)
 
 
 def _from_mne(x: Any) -> Unpacked:

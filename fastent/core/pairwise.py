@@ -60,7 +60,7 @@ def pairwise(
         raise ValueError(f"pairwise takes one feature of two signals; got {feature!r:.80}")
     if any(isinstance(value, np.ndarray) for value in spec.parameters.values()):
         raise ValueError("pairwise takes one value of each parameter for all frames")
-    unpacked = unpack(x, axis)
+    unpacked = unpack(x, axis).by_channel()
     frames = unpacked.frames
     if frames.dtype.kind == "c" and spec.rule("real_only"):
         raise ValueError(f"{spec.feature.name} is defined for real frames; pass abs(x) or x.real")

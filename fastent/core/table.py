@@ -29,9 +29,12 @@ class FeatureTable:
     times : ndarray or None
         When each window starts: by the input's own clock, or else in seconds from its start.
     channels : list of str or None
-        Names for the axis before the windows or the features, if the input has them. If a feature
-        takes several channels, they are channels, pairs as in ``"Fz|Cz"``, or ``"all"``, and a
-        feature is NaN in the rows of another kind.
+        Names for the `channel_axis`, if the input has them. If a feature takes several channels,
+        they are channels, pairs as in ``"Fz|Cz"``, or ``"all"``, and a feature is NaN in the rows
+        of another kind.
+    channel_axis : int or None
+        The axis of `values` that `channels` names. It is the one before the windows or the
+        features, unless an xarray has its channels elsewhere.
     rate : float or None
         The sampling rate.
     window_counts : ndarray or None
@@ -46,6 +49,7 @@ class FeatureTable:
     rate: float | None = None
     window_counts: np.ndarray | None = None
     clock: np.ndarray | None = None
+    channel_axis: int | None = None
 
     @property
     def times(self) -> np.ndarray | None:
@@ -83,12 +87,14 @@ class FeatureTable:
         If the input had a clock of its own, the index also has each window's time.
         """
         pandas = import_extra("pandas", "pandas")
-        levels: dict[str, Any] = {
-            f"axis_{axis}": range(size) for axis, size in enumerate(self.shape[:-1])
-        }
-        named = {"channel": self.channels, "start": self.starts}
-        named = {name: values for name, values in named.items() if values is not None}
-        levels = dict(list(levels.items())[: len(levels) - len(named)]) | named
+        axes: list[tuple[str, Any]] = [
+            (f"axis_{axis}", range(size)) for axis, size in enumerate(self.shape[:-1])
+        ]
+        if self.channel_axis is not None:
+            axes[self.channel_axis] = "channel", self.channels
+        if self.starts is not None:
+            axes[-1] = "start", self.starts
+        levels = dict(axes)
         index = None
         if levels:
             index = pandas.MultiIndex.from_product(list(levels.values()), names=list(levels))

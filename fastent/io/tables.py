@@ -35,7 +35,7 @@ _HEADER = re.compile(
 )
 # A spreadsheet may have saved it again, with other separators and with quotes.
 _AS_COMMAS = bytes.maketrans(b";\t", b",,")
-_FORMULA = re.compile(r"\s*[=@]|[\t\r]|(?![-+]\d+(\.\d+)?\Z)\s*[-+]")
+_FORMULA = re.compile(r"\s*[=@]|[\t\r]|(?![-+](\d+(\.\d+)?)?\Z)\s*[-+]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _MAY_NEED_CARE = (*'=@",;\t\r\n', "\0-", "\0+", "\0 ")
 

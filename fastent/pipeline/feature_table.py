@@ -160,7 +160,8 @@ def _refuse_misfits(source: Source, step: _TableStep) -> None:
                 if not suited_rates(signal.source, spec) - {group.rate}:
                     raise ValueError(cause)
             for cause in misfits.values():
-                source.report.note(signal.source, f"{name_channels(group.recording)}: {cause}")
+                channels = name_channels(group.recording)
+                source.report.note(signal.source, f"{channels} will go without a feature: {cause}")
 
     source.refuse(check)
     source.report.flush()

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from datetime import timedelta
 
 import numpy as np
@@ -129,6 +130,31 @@ def test_rate_names_and_times_reach_the_table(make_object):
         fe.spectral_entropy(X, band=(8, 30), rate=250),
     )
     assert fe.extract(make_object(), "cross_sample_entropy").channels[0] == "Fz|Cz"
+
+
+@pytest.mark.parametrize("order", [*itertools.permutations(["trial", "channel", "time"])])
+def test_channels_are_found_in_any_dimension_of_an_xarray(order):
+    plain = make("noise", 4 * 3 * 200).reshape(4, 3, 200)
+    coordinates = {"trial": [7, 8, 9, 10], "channel": list("uvw"), "time": np.arange(200) / 100}
+    array = pytest.importorskip("xarray").DataArray(plain, coordinates).transpose(*order)
+    for x in array, array.to_dataset("channel"):
+        rows = fe.extract(x, "std", window="1s").to_pandas()
+        assert_close(rows.xs("v", level="channel")["std"], plain[:, 1].reshape(8, -1).std(axis=1))
+        assert fe.extract(x, "cross_fuzzy_entropy").channels == ["u|v", "u|w", "v|w"]
+        for call in (
+            fe.multivariate_fuzzy_entropy,
+            lambda x: fe.multivariate_fuzzy_entropy([x, x]),
+            lambda x: fe.pairwise(x, "cross_fuzzy_entropy"),
+            lambda x: fe.FeatureExtractor("std").fit_transform(x),
+        ):
+            assert_close(call(x), call(plain))
+    assert fe.std(array).shape == array.std("time").shape
+
+
+@pytest.mark.parametrize("x", [{"a": X[0]}, {"a": X[0]}.values(), iter(X)])
+def test_other_collections_are_refused_by_name(x):
+    with pytest.raises(ValueError, match=f"list of series; got a {type(x).__name__}"):
+        fe.std(x)
 
 
 def test_dates_and_a_column_of_times():

@@ -39,6 +39,12 @@ def test_csv_text_is_never_a_formula(tmp_path, text):
     assert read_csv(tmp_path / "t.csv") == [{"source": "'" + text}]
 
 
+@pytest.mark.parametrize("text", ["-", "+", "-3", "+0.5"])
+def test_csv_text_that_cannot_be_a_formula_stays_as_it_is(tmp_path, text):
+    write_table([{"source": np.array([text])}], tmp_path / "t.csv")
+    assert read_csv(tmp_path / "t.csv") == [{"source": text}]
+
+
 def test_npz(tmp_path, blocks):
     write_table(blocks, tmp_path / "t.npz", matrices={"values": ["f", "g"]}, metadata={"m": 2})
     with np.load(tmp_path / "t.npz") as stored:

@@ -59,7 +59,9 @@ def test_a_time_is_that_many_samples_of_each_channel(extract, night, said):
     expected = fe.extract(night["Resp"], "hjorth_mobility", window=10, hop=5).values[:, 0]
     assert_array_equal(table["hjorth_mobility"][11:22], expected)
     assert list(np.isnan(table["higuchi_fd"])) == list(table["channel"] == "Resp")
-    assert any("Resp (1 Hz): higuchi_fd needs at least" in line for line in said)
+    assert any(
+        "Resp (1 Hz) will go without a feature: higuchi_fd needs at least" in line for line in said
+    )
 
 
 def test_a_channel_that_gives_no_row_is_named(extract, night, said):

@@ -27,6 +27,7 @@ def unpack_epochs(X: Any, axis: int | None = None, iq_axis: int | None = None) -
     lenient: dict[str, Any] = {"ensure_all_finite": False, "allow_nd": True}
     series = unpack_series(X, axis, iq_axis)
     if series:
+        series = [one.by_channel() for one in series]
         if len({(one.frames.shape, one.rate) for one in series}) > 1:
             raise ValueError(
                 "epochs must have one length and rate; `extract` takes series that differ"
@@ -36,7 +37,7 @@ def unpack_epochs(X: Any, axis: int | None = None, iq_axis: int | None = None) -
         return replace(series[0], frames=join([one.frames for one in series]))
     if issparse(X) or getattr(X, "dtype", None) == np.dtype(object):
         X = check_array(X, **lenient)
-    epochs = unpack(X, axis, iq_axis, rows_are_frames=True)
+    epochs = unpack(X, axis, iq_axis, rows_are_frames=True).by_channel()
     if epochs.frames.ndim == 2 and epochs.channels is not None:
         if axis is None and not hasattr(X, "dims"):
             return replace(epochs, frames=epochs.frames[None])
