@@ -189,3 +189,11 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch, name, module, extra):
     np.save(tmp_path / "x.npy", X)
     with pytest.warns(UserWarning, match=rf"passed over .*{name}: .*\[{extra}\]"):
         assert len(fe.read(tmp_path)) == 1
+
+
+def test_parquet_with_a_series_in_each_cell_names_that_cause(tmp_path):
+    pytest.importorskip("pyarrow")
+    rows = {"label": ["a", "b"], "signal": [[1.0, 2.0], [3.0, 4.0]]}
+    pytest.importorskip("pandas").DataFrame(rows).to_parquet(tmp_path / "x.parquet")
+    with pytest.raises(ValueError, match="cells hold lists"):
+        fe.read(tmp_path / "x.parquet")

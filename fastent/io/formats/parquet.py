@@ -66,6 +66,8 @@ def _decoded(table: _Table, group: int) -> dict[str, np.ndarray]:
 def read_parquet(reading: Reading) -> list[Recording]:
     table = _Table(reading.path)
     columns = [one for field in table.schema if (one := _column(table, field, reading))]
+    if len(columns) < len(table.schema) and all(one.is_text for one in columns):
+        raise ValueError("its cells hold lists or records; each must hold one number")
     # pandas writes its index last, and elsewhere a table's index comes first.
     about = json.loads((table.schema.metadata or {}).get(b"pandas", "{}"))
     columns.sort(key=lambda one: one.name not in about.get("index_columns", ()))
