@@ -56,8 +56,10 @@ def increment_entropy(
     """
     symbols = words.grade_steps(x.standardized, x.levels, m, delay, resolution)
     base, count = 2 * resolution + 1, symbols.shape[1] // m
-    steps = np.diff(x.standardized) if x.has_gaps else gapped_frames(x)
-    summary = words.summarize_words(symbols, base, (m, count), count, steps, (m, delay))
+    gapped, template = gapped_frames(x), (m + 1, 1)
+    if x.has_gaps and delay > 1:  # the samples of a word are not evenly spaced, but its steps are
+        gapped, template = np.diff(x.standardized), (m, delay)
+    summary = words.summarize_words(symbols, base, (m, count), count, gapped, template)
     return summary[:, words.BITS] / (m - 1 if normalize else 1)
 
 

@@ -5,18 +5,26 @@ import math
 import numpy as np
 
 from fastent.kernels.support.compile import helper, kernel
-from fastent.kernels.support.lanes import WIDTH, count_nan, load_first
+from fastent.kernels.support.lanes import WIDTH, count_nan, load
 
 #: Stands for the code or the count of such a template.
 LEFT_OUT = -1
+_RUN = 4 * WIDTH
+
+
+@helper(inline=True)
+def _may_lack_samples(x: np.ndarray, first: int) -> bool:
+    """Of the run that starts at `first`."""
+    half = load(x, first) + load(x, first + WIDTH)
+    return count_nan(half + (load(x, first + 2 * WIDTH) + load(x, first + 3 * WIDTH))) > 0
 
 
 @kernel()
 def leave_out(values: np.ndarray, x: np.ndarray, size: int, delay: int) -> None:
     """Mark the `values` of the templates of `size` samples of x that are not whole."""
-    for first in range(0, x.size, WIDTH):
-        if count_nan(load_first(x, first, x.size - first)):
-            for missing in range(first, min(first + WIDTH, x.size)):
+    for first in range(0, x.size, _RUN):
+        if first + _RUN > x.size or _may_lack_samples(x, first):
+            for missing in range(first, min(first + _RUN, x.size)):
                 if math.isnan(x[missing]):
                     for k in range(size):
                         if 0 <= missing - k * delay < values.size:
