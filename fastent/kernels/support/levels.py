@@ -46,18 +46,20 @@ def _sums(
     """The least and greatest of a row times `scale`, the sums of its offsets from `origin` and of
     their squares, and how many NaN were skipped."""
     i, stop, missing = row * frames.shape[1], (row + 1) * frames.shape[1], 0
-    lows = highs = other_lows = other_highs = splat(origin)
+    lows, highs = splat(np.inf), splat(-np.inf)
     offsets = squares = splat(0.0)
     while i + 2 * WIDTH <= stop:
-        a, b = load(frames, i) * scale, load(frames, i + WIDTH) * scale
-        lows, other_lows = min(a, lows), min(b, other_lows)
-        highs, other_highs = max(a, highs), max(b, other_highs)
-        a, b = a - origin, b - origin
+        a, b = load(frames, i), load(frames, i + WIDTH)
+        if skips is None:
+            lows, highs = min(min(a, b), lows), max(max(a, b), highs)
+        else:  # slower, but a NaN in b cannot hide a
+            lows, highs = min(a, min(b, lows)), max(a, max(b, highs))
+        a, b = fma(a, scale, -origin), fma(b, scale, -origin)
         if skips is not None and count_nan(a + b):
             missing += count_nan(a) + count_nan(b)
             a, b = zero_nan(a), zero_nan(b)
         offsets, squares, i = offsets + (a + b), squares + fma(a, a, b * b), i + 2 * WIDTH
-    lows, highs = min(lows, other_lows), max(highs, other_highs)
+    lows, highs = min(lows * scale, origin), max(highs * scale, origin)
     while i < stop:
         a = load_first(frames, i, stop - i) * scale + (origin - keep_first(origin, stop - i))
         lows, highs, a = min(a, lows), max(a, highs), keep_first(a - origin, stop - i)
