@@ -148,6 +148,14 @@ def load(builder: Any, data: Any, index: Any) -> Any:
     return builder.load(address(builder, data, index), align=8)
 
 
+@primitive(types.void, types.Array, types.int64)
+def prefetch(builder: Any, data: Any, index: Any) -> None:
+    """Start to bring an element into the cache. It may lie past the end."""
+    place = address(builder, data, index, ir.IntType(8))
+    for_reading, nearest, is_data = _INT32(0), _INT32(3), _INT32(1)
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), place, for_reading, nearest, is_data)
+
+
 @primitive(LANES, types.Array, types.int64)
 def load_each(builder: Any, data: Any, index: Any) -> Any:
     """One float in every lane."""

@@ -16,6 +16,7 @@ from fastent.kernels.support.lanes import (
     largest,
     load,
     load_first,
+    prefetch,
     splat,
     total,
     zero_nan,
@@ -31,6 +32,8 @@ NOISE = 1e-12
 _HALF_TURN_SLACK = 1e-9
 # Products of four samples stay far from overflow and underflow within this power of two.
 _SAFE_EXPONENT = 100
+# This is the first pass over a batch, so it asks memory for samples this far ahead.
+_AHEAD = 768
 
 
 @helper(reorder=True, inline=True)
@@ -47,8 +50,10 @@ def _sums(
     their squares, and how many NaN were skipped."""
     i, stop, missing = row * frames.shape[1], (row + 1) * frames.shape[1], 0
     lows, highs = splat(np.inf), splat(-np.inf)
-    offsets = squares = splat(0.0)
+    offsets = squares = other_squares = splat(0.0)
     while i + 2 * WIDTH <= stop:
+        prefetch(frames, i + _AHEAD)
+        prefetch(frames, i + _AHEAD + WIDTH)
         a, b = load(frames, i), load(frames, i + WIDTH)
         if skips is None:
             lows, highs = min(min(a, b), lows), max(max(a, b), highs)
@@ -58,7 +63,9 @@ def _sums(
         if skips is not None and count_nan(a + b):
             missing += count_nan(a) + count_nan(b)
             a, b = zero_nan(a), zero_nan(b)
-        offsets, squares, i = offsets + (a + b), squares + fma(a, a, b * b), i + 2 * WIDTH
+        squares, other_squares = fma(a, a, squares), fma(b, b, other_squares)
+        offsets, i = offsets + (a + b), i + 2 * WIDTH
+    squares += other_squares
     lows, highs = min(lows * scale, origin), max(highs * scale, origin)
     while i < stop:
         a = load_first(frames, i, stop - i) * scale + (origin - keep_first(origin, stop - i))
