@@ -131,9 +131,9 @@ def ablation(runs, others):
 
 
 def cost(runs):
-    def per_frame(frames, features):
+    def per_frame(frames):
         budget = 0 if runs.quick else 0.5
-        return seconds(lambda: fe.extract(frames, features, n_jobs=1), budget) / len(frames)
+        return seconds(lambda: fe.extract(frames, "modulation", n_jobs=1), budget) / len(frames)
 
     rows = []
     for length, iq, snr in (
@@ -144,10 +144,10 @@ def cost(runs):
     ):
         count = 16000 // length
         frames = runs.frames(fe.simulate.radar, count, snr, "cost", length=length, iq=iq).values
-        ours, unit = per_frame(frames, "modulation"), per_frame(frames, "stockwell_renyi_entropy")
+        ours = per_frame(frames)
         name = f"{length:,} {'complex' if iq else 'real'} samples, {snr} dB".replace("-", "−")
-        rows.append([name, duration(ours), f"{1 / ours:,.0f}", f"{ours / unit:.1f}"])
-    return table(["Frame", "Time", "Frames a second", "In S-transform entropies"], rows)
+        rows.append([name, duration(ours), f"{1 / ours:,.0f}"])
+    return table(["Frame", "Time", "Frames a second"], rows)
 
 
 def chart(runs):
