@@ -56,6 +56,14 @@ class Patch:
     def centre(self) -> float:
         return (self.low + self.high - 1) / 2
 
+    @property
+    def energy(self) -> float:
+        return self.power * self.on_frames
+
+    def overlap(self, other: "Patch") -> int:
+        """Frames in common or, if negative, between them."""
+        return min(self.stop, other.stop) - max(self.start, other.start)
+
 
 def band_of(cells: np.ndarray, low: int, high: int) -> np.ndarray:
     """Bins `low` to `high` of a spectrum or spectrogram, around its ends if need be."""
