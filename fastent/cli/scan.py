@@ -9,14 +9,14 @@ import typer
 from fastent.cli.console import tell
 from fastent.cli.options import (
     RunOptions,
+    hertz_option,
     or_standard_output,
     source_options,
     with_option_groups,
 )
 
 Frequency = Annotated[
-    float | None,
-    typer.Option(metavar="HZ", help="The receiver's centre, in place of the header's."),
+    float | None, hertz_option("The receiver's centre, in place of the header's or the name's.")
 ]
 _PICTURES = (".png", ".pdf", ".svg")
 _OTHERS = (".csv", ".parquet", ".npz", ".sigmf-meta")
@@ -27,10 +27,7 @@ class CaptureOptions:
     """How to read a capture."""
 
     rate: Annotated[
-        float | None,
-        typer.Option(
-            metavar="HZ", help="The sampling rate, in place of the header's or the name's."
-        ),
+        float | None, hertz_option("The sampling rate, in place of the header's or the name's.")
     ] = None
     format: Annotated[
         str | None,

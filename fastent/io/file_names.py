@@ -1,4 +1,4 @@
-"""What a file's name tells: its format, and for a raw capture its sampling rate."""
+"""What a file's name tells: its format, and for a capture its sampling rate and tuning."""
 
 import re
 from pathlib import Path
@@ -63,13 +63,18 @@ _FORMATS = {name: known for known, names in _OTHER_NAMES.items() for name in nam
 UNTOLD = {".bin", ".dat", ".data", ".iq", ".raw"}
 
 _TYPE_IN_NAME = re.compile(r"(?<![a-z\d])(c[fisu]\d+(_[lb]e)?|[fs]c\d+)(?![a-z\d])")
-_GQRX = re.compile(r"gqrx_\d{8}_\d{6}_\d+_(\d+)_fc")
+_GQRX = re.compile(r"gqrx_\d{8}_\d{6}_(?P<centre>\d+)_(?P<rate>\d+)_fc")
 # As rtl_433 reads names: 250k and 2.4Msps are rates, and 433.92M is the frequency.
 _RATE_IN_NAME = re.compile(r"(?<![a-z\d.,])(\d+(?:[.,]\d+)?)(k|[kmg]?sps)(?![a-z\d])")
 # After a frequency, an underscore is a decimal point: 433_92MHz-2_4MSps.
 _UNDERSCORED = re.compile(r"(hz-\d+)_(?=\d+[kmg]?sps)")
 # Elsewhere it may as well follow the number of a take.
 _DOUBTFUL = re.compile(r"(?<![a-z\d.])\d{1,3}_(\d+[mg]|\d\d?k)sps")
+# A bare M must be a capital, since 70cm and 10m are bands.
+_FREQUENCY_IN_NAME = re.compile(
+    r"(?<![a-zA-Z\d.,])(?P<before>[1-9]\d{0,3}_)?(?P<number>\d+(?:[.,]\d+)?)"
+    r"(?P<unit>M|(?i:[kmg]?hz))(?![a-zA-Z\d])(?P<before_rate>-[\d_]+(?i:[kmg]?sps))?"
+)
 
 
 def _known(name: str) -> str | None:
@@ -107,7 +112,7 @@ def told_rate(reading: Reading) -> float | None:
     """The rate in the name of a raw capture. A bare 250k is one only beside I/Q."""
     stem = _UNDERSCORED.sub(r"\1.", reading.path.stem.lower())
     if match := _GQRX.match(stem):
-        return reading.inferred_rate({"its name": float(match[1])})
+        return reading.inferred_rate({"its name": float(match["rate"])})
     found = _RATE_IN_NAME.findall(stem)
     explicit = [(number, unit) for number, unit in found if unit != "k"]
     rates = {
@@ -118,3 +123,23 @@ def told_rate(reading: Reading) -> float | None:
         reading.notes.append("the rate in its name can be read two ways, so none was; see `rate=`")
         return None
     return reading.inferred_rate({"its name": rates.pop()}) if rates else None
+
+
+def told_frequencies(path: Path, rate: float) -> set[float]:
+    """The centres that a capture's name may give, as rtl_433, Gqrx, SDR# and URH write them.
+
+    What is not well above the sampling rate is that rate itself, or a bandwidth.
+    """
+    if match := _GQRX.match(path.stem.lower()):
+        return {float(match["centre"])} - {0.0}
+    found = set()
+    for match in _FREQUENCY_IN_NAME.finditer(path.stem):
+        exponent = 3 * "hkmg".index(match["unit"][0].lower())
+        readings = [match["number"].replace(",", ".")]
+        if match["before"] and match["number"].isdigit() and exponent > 3:
+            readings.append(match["before"].replace("_", ".") + match["number"])
+        centres = [float(f"{number}e{exponent}") for number in readings]
+        if match["before_rate"]:  # URH, whose decimal point is an underscore
+            return {centres[-1]}
+        found.update(centres)
+    return {centre for centre in found if centre > 1.5 * rate}

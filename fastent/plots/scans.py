@@ -30,7 +30,7 @@ def plot_scan_file(
 ) -> int:
     """Scan one capture, draw it, and return the number of its signals."""
     check_picture_path(output)
-    with open_scan(paths, frequency, model, output=output, **options) as (source, table):
+    with open_scan(paths, frequency, model, output=output, **options) as (source, table, centres):
         source.report.raise_failures()
         recording = source.signals[0].recording
         names = {(frames.source, *frames.recording.channel_names) for frames in source.signals}
@@ -41,7 +41,7 @@ def plot_scan_file(
             )
         rows = join_columns(list(table))
         source.report.raise_failures()
-        save_figure(plot_scan(recording, rows, frequency), output)
+        save_figure(plot_scan(recording, rows, centres.get(recording.source)), output)
     return len(rows["start"])
 
 

@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
 from fastent.core.checks import positive
 from fastent.core.framing import as_samples
 from fastent.core.workers import check_jobs
+from fastent.io.file_names import told_frequencies
 from fastent.io.options import ReadOptions
 from fastent.io.reader import PathLike, at_rate
 from fastent.io.recording import Channel, Recording
@@ -73,9 +74,9 @@ def scan(
     source.signals = Blocks().cut([recording], lambda note: None)
     for frames in source.signals:
         check_length(frames)
-    _check_rate(source, frequency)
+    centres = {} if frequency is None else _centres(source, frequency)
     with source.cleanup:
-        table = join_columns(list(scan_source(source, _labeller(model), frequency)))
+        table = join_columns(list(scan_source(source, _labeller(model), centres)))
     source.report.raise_failures(result=table)
     return table
 
@@ -112,7 +113,7 @@ def scan_files(
         A .csv, .parquet or .npz table, an open file for CSV, or the .sigmf-meta file to which
         one capture's signals are added as annotations.
     frequency, model
-        As for `scan`.
+        As for `scan`. Without `frequency`, it is taken from a header or else from the file's name.
     **options
         As for `extract_files`.
 
@@ -125,20 +126,20 @@ def scan_files(
     path = target if isinstance(target, Path) else None
     if path is not None and path.suffix.lower() == SUFFIX:
         # The capture's own metadata is the one input that may be written to.
-        with open_scan(paths, frequency, model, output=path, adds_to_output=True, **options) as (
-            source,
-            table,
-        ):
+        with open_scan(
+            paths, frequency, model, output=path, adds_to_output=True, **options
+        ) as opened:
+            source, table, centres = opened
             source.report.raise_failures()
-            annotator = Annotator.of(source, path, frequency)
+            # A guess must not change what the edges of the annotations that are there mean.
+            centre = frequency if path.exists() else centres.get(source.signals[0].source)
+            annotator = Annotator.of(source, path, centre)
             rows = join_columns(list(table))
             source.report.raise_failures(f"{path} is left as it was")
             return annotator.write(rows)
     check_table_path(path)
-    with open_scan(paths, frequency, model, output=path, streams=True, **options) as (
-        source,
-        table,
-    ):
+    with open_scan(paths, frequency, model, output=path, streams=True, **options) as opened:
+        source, table, _ = opened
         if target is not None:
             return source.write(table, target)
         rows = join_columns(list(table))
@@ -146,11 +147,19 @@ def scan_files(
         return rows
 
 
+class Scan(NamedTuple):
+    """The opened inputs, and their table, which is made as it is read.
+
+    `centres` has the frequency of each source for which the caller or the file's name gave one.
+    """
+
+    source: Source
+    table: Iterator[Columns]
+    centres: dict[str, float]
+
+
 @contextmanager
-def open_scan(
-    paths: Paths, frequency: float | None, model: Any, **options: Any
-) -> Iterator[tuple[Source, Iterator[Columns]]]:
-    """The opened inputs, and their table, which is made as it is read."""
+def open_scan(paths: Paths, frequency: float | None, model: Any, **options: Any) -> Iterator[Scan]:
     _check_frequency(frequency)
     labeller = _labeller(model)
     reading: dict[str, Any] = options | {"annotations": False, "single_precision": True}
@@ -158,13 +167,13 @@ def open_scan(
         source.refuse(check_length)
         if not source.signals:
             source.report.raise_failures()
-        _check_rate(source, frequency)
+        centres = _centres(source, frequency)
         for frames in source.signals:
             if frames.rate is None:
                 note = "its rate is unknown, so frequencies are in cycles a sample; see `rate=`"
                 source.report.note(frames.source, note)
         source.report.flush()
-        yield source, scan_source(source, labeller, frequency)
+        yield Scan(source, scan_source(source, labeller, centres), centres)
 
 
 def _labeller(model: Any) -> Labeller:
@@ -176,6 +185,26 @@ def _check_frequency(frequency: float | None) -> None:
         raise ValueError(f"`frequency=` must be a number of hertz; got {frequency}")
 
 
-def _check_rate(source: Source, frequency: float | None) -> None:
-    if frequency is not None and any(frames.rate is None for frames in source.signals):
-        raise ValueError("`frequency=` is in hertz, so it needs the sampling rate; pass `rate=`")
+def _centres(source: Source, frequency: float | None) -> dict[str, float]:
+    """By source: the given frequency, or else the one in the name of I/Q that has none."""
+    if frequency is not None:
+        if any(frames.rate is None for frames in source.signals):
+            raise ValueError(
+                "`frequency=` is in hertz, so it needs the sampling rate; pass `rate=`"
+            )
+        return {frames.source: frequency for frames in source.signals}
+    centres = {}
+    for frames in source.signals:
+        recording = frames.recording
+        is_tuned = any(stretch.frequency is not None for stretch in recording.stretches)
+        if is_tuned or not (frames.rate and recording.is_complex and recording.files):
+            continue
+        told = told_frequencies(recording.files[0], frames.rate)
+        if len(told) == 1:
+            (centres[frames.source],) = told
+            note = f"a centre of {centres[frames.source]:,.12g} Hz was taken from its name"
+            source.report.note(frames.source, f"{note}; see `frequency=`")
+        elif told:
+            note = "the centre in its name can be read two ways, so none was; see `frequency=`"
+            source.report.note(frames.source, note)
+    return centres

@@ -1,7 +1,7 @@
 """The table of a scan: a row for each signal, in seconds, hertz and baud."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,8 +32,10 @@ _TYPES = {
 _DIGITS = 4
 
 
-def scan_source(source: Source, labeller: Labeller, frequency: float | None) -> Iterator[Columns]:
-    """Blocks of the table, of which the first is empty.
+def scan_source(
+    source: Source, labeller: Labeller, centres: Mapping[str, float]
+) -> Iterator[Columns]:
+    """Blocks of the table, of which the first is empty. `centres` override the sources' own.
 
     A file's signals come in the order of their starts. A stream's come as they end.
     """
@@ -53,7 +55,8 @@ def scan_source(source: Source, labeller: Labeller, frequency: float | None) -> 
             if key in tracks and not tracks[key].stitcher.continues_with(span):
                 ended += tracks.pop(key).finish()
             if key not in tracks:
-                tracks[key] = _Track(block, frequency, Stitcher(block_shape(block.rate)[1]))
+                stitcher = Stitcher(block_shape(block.rate)[1])
+                tracks[key] = _Track(block, centres.get(block.source), stitcher)
             ended += tracks[key].add(span, found, is_live)
             if not is_live and span.stop == block.recording.start + block.stretch.stop:
                 ended += tracks.pop(key).finish()

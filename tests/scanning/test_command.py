@@ -9,6 +9,7 @@ import soundfile
 
 import fastent as fe
 from fastent.cli import main
+from fastent.io.file_names import told_frequencies
 from tests.scanning.conftest import RATE
 from tests.waves import noise
 
@@ -72,6 +73,45 @@ def test_rows_go_to_standard_output(run, capture):
     out, err = run("idle_125k.cu8")
     assert out.splitlines() == [",".join(rows[0])]
     assert "no signal was found" in err
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("g001_433.92M_250k.cu8", {433.92e6}),
+        ("01_868M_250k.cu8", {868e6}),
+        ("gqrx_20240101_120000_145800000_250000_fc.raw", {145.8e6}),
+        ("SDRSharp_20170312_060959Z_137650kHz_IQ.wav", {137.65e6}),
+        ("SDRSharp_20150804_204012Z_0Hz_IQ.wav", set()),
+        ("rx-20200101_120000-433_92MHz-250KSps-1MHz.complex", {433.92e6}),
+        ("l1_1,57542GHz.cs8", {1.57542e9}),
+        ("band_10m_0.25M_200kHz.cu8", set()),
+        ("take_433_92MHz.cu8", {92e6, 433.92e6}),
+        ("315M_and_433M.cu8", {315e6, 433e6}),
+    ],
+)
+def test_the_centres_that_a_name_may_give(name, expected):
+    assert told_frequencies(Path(name), 250e3) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "centre", "note"),
+    [
+        ("g1_433.92M_125k.cu8", [], 433.92e6, "433,920,000 Hz was taken from its name"),
+        ("g1_433.92M_125k.cu8", ["--frequency", "868.3M"], 868.3e6, None),
+        ("315M_433M_125k.cu8", [], np.nan, "two ways"),
+    ],
+)
+def test_a_centre_in_the_name_is_a_noted_guess(run, capture, name, options, centre, note):
+    write_cu8(name, capture[:100_000])
+    out, err = run(name, *options)
+    (row,) = csv.DictReader(io.StringIO(out))
+    assert float(row["frequency"]) == pytest.approx(centre + 25e3, abs=200, nan_ok=True)
+    assert note in err if note else "centre" not in err
+    run(name, *options, "-o", "out.sigmf-meta")
+    assert centres(validated("out.sigmf-meta")) == pytest.approx(
+        [np.nan_to_num(centre) + 25e3], abs=200
+    )
 
 
 def test_a_retuned_recording_has_true_frequencies(run, capture):
