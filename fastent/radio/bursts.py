@@ -36,7 +36,8 @@ _FEW_VALUES = 6
 # Receivers leave bare carriers, and humps up to this level with up to this share of the noise.
 _HUMP_LEVEL, _FAINT_SHARE = 5.0, 0.25
 _OVER_A_SPUR, _OVER_A_NOISY_SPUR = 2.0, 3000.0
-_SPUR_BINS = 4
+_OVER_A_CLICK, _OVER_SPLATTER = 10.0, 100.0
+_SPUR_BINS, _CLICK_FRAMES = 4, 2
 _CARRIER_SHARE = 0.75
 # From this level on, a carrier that seems to pause does.
 _SURE_LEVEL = 15.0
@@ -171,8 +172,11 @@ class _Batch:
         patches = find_patches(spectrogram, floor, lambda width: 8 * frames_each)
         for patch in sorted(patches, key=lambda patch: (patch.kind == "steady", -patch.power)):
             inside = np.zeros(len(windows), bool)
-            inside[(patch.start + np.flatnonzero(patch.active)) // frames_each] = True
+            owners = (patch.start + np.flatnonzero(patch.active)) // frames_each
+            inside[owners] = True
             power = patch.power / spectrogram.bins
+            if patch.kind != "steady" and _is_incidental(found[owners], burst_power / power):
+                continue
             rest = is_known & ~found
             alone = windows[rest & inside]
             pauses = bool((rest & ~inside).any())
@@ -206,6 +210,16 @@ def _spectrogram(windows: NDArray) -> tuple[Spectrogram, int]:
     within = np.linspace(0, length - bins, 2 * length // bins - 1).astype(np.int64)
     starts = (np.arange(count)[:, None] * length + within).ravel()
     return Spectrogram.of(windows.ravel(), starts, bins), len(within)
+
+
+def _is_incidental(is_shared: NDArray[np.bool_], weaker: float) -> bool:
+    """Whether a patch is a click beside bursts, or their splatter that has been followed too far.
+
+    It is so many times `weaker` than they are, and shares a window with them in these frames.
+    """
+    own = int(np.count_nonzero(~is_shared))
+    is_click = own <= _CLICK_FRAMES and weaker > _OVER_A_CLICK
+    return is_click or (2 * own < len(is_shared) and weaker > _OVER_SPLATTER)
 
 
 def _outshone_at(patch: Patch, floor: Floor, frames: int, windows: NDArray, pauses: bool) -> float:

@@ -36,12 +36,15 @@ class Cutout:
         where the signal would have had fewer than `MIN_LENGTH` samples.
     snr : float
         The signal's mean power over that of the noise in that band, in dB.
+    suspicion : float
+        How many times likelier than usual it is that any modulation is the receiver's own work.
     """
 
     samples: np.ndarray
     rate: float
     bandwidth: float
     snr: float
+    suspicion: float = 1.0
 
 
 def longest_input(bandwidth: float) -> int:

@@ -117,10 +117,14 @@ def _thresholds() -> np.ndarray:
 
 
 def _best_cells(cells: np.ndarray, weights: np.ndarray, floor: Floor) -> np.ndarray:
+    return passing_cells(cells, weights, _thresholds() * (1 + 1.5 / math.sqrt(floor.frames)))
+
+
+def passing_cells(cells: np.ndarray, weights: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     """Rows as `search.mark_seeds` gives them, the strongest first."""
     tiles = [-(-side // search.TILE) for side in cells.shape]
     best = np.zeros((*tiles, 6), np.float32)
-    search.mark_seeds(cells, weights, _thresholds() * (1 + 1.5 / math.sqrt(floor.frames)), best)
+    search.mark_seeds(cells, weights, thresholds, best)
     seeds = best[best[..., 0] > 0]
     return seeds[np.argsort(-seeds[:, 0], kind="stable")]
 

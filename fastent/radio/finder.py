@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fastent.radio.carriers import with_faint_carriers
 from fastent.radio.detector import find_patches
 from fastent.radio.grouping import group
 from fastent.radio.measuring import Signal, measure
@@ -71,7 +72,7 @@ def find_signals(samples: Samples, rate: float | None = None) -> list[Signal]:
     bins = usual_bins(rate)
     while bins > MIN_BINS and len(samples) < _FEWEST_FRAMES * bins:
         bins //= 2
-    survey = Survey.of(samples, bins)
+    survey = Survey.of(samples, rate or USUAL_RATE, bins)
     if survey is None:
         return []
     patience = _patience(rate, bins)
@@ -80,7 +81,8 @@ def find_signals(samples: Samples, rate: float | None = None) -> list[Signal]:
         measure(patch, [other for other in patches if other is not patch], survey, is_complex)
         for patch in patches
     )
-    signals = [each if is_complex else _of_real_capture(each) for each in measured if each]
+    signals = with_faint_carriers([each for each in measured if each], survey)
+    signals = signals if is_complex else [_of_real_capture(each) for each in signals]
     return sorted(signals, key=lambda signal: (signal.start, signal.offset))
 
 

@@ -5,7 +5,7 @@ Each bin's *background* is the lowest level at which it dwells, so bursts do not
 slope, a dome and the receiver's roll-off, because none of those has an edge on both sides.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.special
@@ -27,6 +27,9 @@ _STEEP_DB, _GENTLE_DB = 2.5, 1.5  # within a sixteenth of the band
 _LEVEL_DB, _FLAT_DB = 1.5, 0.25
 # Single precision, and the window's leakage, hide what lies this far below the strongest bin.
 _RANGE = 1e-8
+# The least and most share of the frames that lie between the pulses of a train.
+_PAUSES = (0.15, 0.92)
+_NOISE_CROWD, _DEEP_PAUSE, _LULL_FRAMES = 0.8, 20, 24
 _GAIN_BANDS = 16
 _GAIN_RANK = 3
 _GAIN_FRAMES = 17
@@ -66,6 +69,27 @@ class Floor:
         noise = np.where((background > steady_level * noise) & ~is_steady, background, noise)
         is_own = background > noise * (1 + 3 * doubt)
         return cls(noise, np.where(is_own, background, noise), steady_level, frames)
+
+
+def between_pulses(spectrogram: Spectrogram) -> Spectrogram:
+    """With only the frames in the pauses live, if a train of pulses leaves no longer quiet.
+
+    Its spectrum would otherwise be taken for the floor.
+    """
+    live = spectrogram.live
+    totals = pooled(spectrogram.power, 1, spectrogram.bins)[:, 0]
+    count = looks(1, spectrogram.bins)
+    reach = exceeded(1e-4, count) / exceeded(1 - _DWELL, count)
+    lowest, middle = np.quantile(totals[live], [_DWELL, 0.5])
+    is_quiet = live & (totals <= max(reach * lowest, middle / _DEEP_PAUSE))
+    # Noise stays well within its reach, where the dips of a steady signal fill all of it.
+    is_noise = np.mean(totals[is_quiet] <= reach**0.7 * lowest) > _NOISE_CROWD
+    is_deep = middle > _DEEP_PAUSE * reach * lowest
+    has_pulses = _PAUSES[0] < is_quiet[live].mean() < _PAUSES[1]
+    has_lull = ndimage.minimum_filter1d(is_quiet, _LULL_FRAMES).mean() > _PAUSES[0]
+    if (is_noise or is_deep) and has_pulses and not has_lull:
+        return replace(spectrogram, live=is_quiet)
+    return spectrogram
 
 
 def _calm(cells: np.ndarray) -> np.ndarray:

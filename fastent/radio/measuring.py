@@ -10,14 +10,20 @@ from scipy import ndimage
 from fastent.radio.course import Course
 from fastent.radio.cutouts import Cutout, cut_out, longest_input
 from fastent.radio.occupancy import Occupancy, central_band, occupancy
-from fastent.radio.patches import Patch, band_of
+from fastent.radio.patches import LINE_BINS, Patch, band_of
 from fastent.radio.rows import squared
 from fastent.radio.spectrogram import MIN_BINS, Spectrogram, frequency_of
 from fastent.radio.survey import Survey
 from fastent.radio.tuning import TRUE_SHARE, tune, zoom
 
-#: A bare carrier has no width of its own, and is given this share of one of the detector's bins.
-LEAST_BINS = 0.5
+# No band is measured as narrower than this share of one of the detector's bins.
+_LEAST_BINS = 0.5
+# A bare carrier has no width of its own. It is given so many hertz, so that its SNR does not depend
+# on the sampling rate, but no more than this share of a low rate.
+_CARRIER_HERTZ, _WIDEST_CARRIER = 1500, 1 / 128
+# Switched on and off, it has 99% of its power within this many cycles over its duration.
+_GATED_CYCLES = 20.6
+_NEAR = 0.05  # cycles a sample beyond a clipped patch
 # The spectrum is measured on as many samples as fill a cut-out, and no fewer than this.
 _USUAL_STRETCH = 2**18
 # The centre is that of the band with this share of the power, which noise moves less than 99%.
@@ -29,13 +35,16 @@ _DC_SKIRTS = 6  # times the band with half the power; a flat band has two
 _FIRST_VIEW = 12  # times the width that was detected
 # A line may be a carrier, whose sidebands are too faint to be detected and this many bins wide.
 _LINE_VIEW_BINS = 200
+# A line that neither starts nor stops is mostly a spur of the receiver's, which hums and wobbles.
+# It also seems to be keyed by a burst that is so many times louder.
+_SPUR, _SHAKEN_SPUR, _LOUDER = 15, 100, 30
 _CORE_BINS = 32  # of the finer spectrum, across the width that was detected
 _LEAST_SNR = {"burst": -3.0, "steady": 0.0, "broadband": 1.5}
 # A click has a shorter duration times bandwidth than this, and a band wider than the second.
 _CLICK_AREA, _CLICK_WIDTH = 48, 0.2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Signal:
     """Samples `start` to `stop` of a capture, with frequencies in cycles a sample.
 
@@ -61,26 +70,26 @@ def measure(patch: Patch, others: Sequence[Patch], survey: Survey, has_dc: bool)
     if last - first < 2 * MIN_BINS:
         return None
     beside = [other for other in others if other.start * bins < last and other.stop * bins > first]
-    found = _occupancy(survey.samples_of(first, last), patch, beside, survey)
+    stretch = survey.samples_of(first, last)
+    is_clipped = survey.is_clipped(patch)
+    # What an overloaded receiver spreads further was never sent.
+    near = patch.width / bins / 2 + max(patch.width / bins / 4, _NEAR)
+    found = _occupancy(stretch, patch, beside, survey, near if is_clipped else math.inf)
+    if found is not None and _is_faint(found, patch, survey) and patch.is_line:
+        # The skirts of a neighbour may have been taken for its sidebands.
+        found = _occupancy(stretch, patch, beside, survey, LINE_BINS / bins)
     if found is None:
         return None
     shift = found.band(_CENTRAL_SHARE)[0]
     offset = math.remainder(frequency_of(patch.centre, bins) + shift, 1)
-    bandwidth = max(found.bandwidth, LEAST_BINS / bins)
+    bandwidth = max(found.bandwidth, _LEAST_BINS / bins)
     detected = min(max(patch.width - 4, 0) / bins, bandwidth)
-    width = max(found.main_width, detected, LEAST_BINS / bins)
-    if bandwidth > 2 * width and survey.is_clipped(patch):
-        bandwidth = 2 * width  # what an overloaded receiver spreads further was never sent
-
-    def snr(power: float, band: float) -> float:
-        low = math.floor((offset - band / 2 + 0.5) * bins)
-        density = band_of(survey.floor.noise, low, low + math.ceil(band * bins) + 1).mean()
-        return 10 * math.log10(power / (float(density) * band))
-
-    main_snr = snr(found.power, width)
+    width = max(found.main_width, detected, _LEAST_BINS / bins)
+    if is_clipped:
+        bandwidth = min(bandwidth, 2 * width, 2 * near)
+    main_snr = survey.snr(found.power, offset, width)
     is_click = bandwidth > _CLICK_WIDTH and (course.stop - course.start) * bandwidth < _CLICK_AREA
-    is_faint = main_snr < _LEAST_SNR[patch.kind]
-    if is_click or is_faint:
+    if is_click or _is_faint(found, patch, survey, width):
         return None
     # The stretch that was measured may be stronger than the whole.
     power = found.power / course.prominence(first, last)
@@ -93,9 +102,30 @@ def measure(patch: Patch, others: Sequence[Patch], survey: Survey, has_dc: bool)
     cutout = cut_out(samples, offset, width, main_snr, min(rooms, default=math.inf))
     if has_dc and _is_dc_spike(patch, found, cutout, survey):
         return None
+    if patch.kind == "steady" and patch.is_line:
+        is_shaken = any(
+            other.power > _LOUDER * patch.power and other.kind == "burst" for other in beside
+        )
+        cutout = replace(cutout, suspicion=_SHAKEN_SPUR if is_shaken else _SPUR)
     if last - first < course.stop - course.start and bandwidth < 0.8 * (patch.width - 4) / bins:
         offset, bandwidth = _whole_band(patch, survey)  # a slow sweep shows only part of it at once
-    return Signal(course.start, course.stop, offset, bandwidth, snr(power, bandwidth), cutout)
+    if found.is_one_line:
+        bandwidth = max(bandwidth, carrier_bandwidth(course.stop - course.start, survey))
+    snr = survey.snr(power, offset, bandwidth)
+    return Signal(course.start, course.stop, offset, bandwidth, snr, cutout)
+
+
+def carrier_bandwidth(samples: int, survey: Survey) -> float:
+    """What a bare carrier that lasts so long is given."""
+    least = min(_CARRIER_HERTZ / survey.rate, _WIDEST_CARRIER)
+    return min(max(least, _GATED_CYCLES / samples), 1)
+
+
+def _is_faint(found: Occupancy, patch: Patch, survey: Survey, width: float = 0) -> bool:
+    """Whether there is next to nothing in `width`, which is by default its main band."""
+    offset = frequency_of(patch.centre, survey.bins)
+    width = max(width or found.main_width, _LEAST_BINS / survey.bins)
+    return survey.snr(found.power, offset, width) < _LEAST_SNR[patch.kind]
 
 
 def _whole_band(patch: Patch, survey: Survey) -> tuple[float, float]:
@@ -126,9 +156,9 @@ def _is_dc_spike(patch: Patch, found: Occupancy, cutout: Cutout, survey: Survey)
 
 
 def _occupancy(
-    samples: np.ndarray, patch: Patch, others: Sequence[Patch], survey: Survey
+    samples: np.ndarray, patch: Patch, others: Sequence[Patch], survey: Survey, reach: float
 ) -> Occupancy | None:
-    """From a finer spectrum around the patch, which is widened while the skirts go on."""
+    """From a finer spectrum around the patch, widened while the skirts go on, up to `reach`."""
     bins, floor = survey.bins, survey.floor
     core = min((patch.width + 2) / bins, 1)
     is_taken = np.zeros(bins, bool)
@@ -149,6 +179,7 @@ def _occupancy(
         )
         frequencies = (np.arange(size) / size - 0.5) / decimation
         is_true = abs(frequencies) <= (TRUE_SHARE / 2 if decimation > 1 else 0.5) / decimation
+        is_true &= abs(frequencies) <= max(reach, 4 / (size * decimation))
         positions = patch.centre + frequencies[is_true] * bins
         noise = np.interp(positions, np.arange(bins), floor.noise, period=bins)
         is_foreign = is_taken[np.rint(positions).astype(int) % bins]
@@ -160,11 +191,11 @@ def _occupancy(
         return occupancy(frequencies[is_true], powers[is_true], noise, is_foreign, core, frames)
 
     view = max(_FIRST_VIEW * core, 2 * MIN_BINS / len(samples))
-    view = max(view, _LINE_VIEW_BINS / bins) if patch.is_line else view
+    view = max(view, min(_LINE_VIEW_BINS / bins, 2 * reach)) if patch.is_line else view
     while True:
         near, decimation = zoom(samples, frequency_of(patch.centre, bins), min(view, 1))
         found = of(near, decimation)
-        if found is None or decimation == 1 or not found.is_cut_off:
+        if found is None or decimation == 1 or view > 2 * reach or not found.is_cut_off:
             break
         view *= 5
     if found is None or not patch.is_line or found.bandwidth * bins > _BARE_BINS:

@@ -3,13 +3,14 @@
 The last 1% is usually weaker than the noise. So the spectrum is cut into rings around the signal,
 each wider than the last, and rings count only as far out as their power is significant on both
 sides. Skirts that sink into the noise while falling as those of rectangular pulses do are carried
-on by that law.
+on by that law, up to where the transmitter's filter may end them.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
+from scipy.special import softmax
 
 from fastent.radio.spectrogram import looks
 
@@ -18,13 +19,16 @@ _RING_GROWTH = 2**0.5
 # Standard deviations that the next ring needs, that several together need, and side lobes.
 _NEXT_RING, _MORE_RINGS, _LOBES = 2.6, 3.0, 2.0
 _FLOOR_DOUBT = 0.015
-# Transmitters round their pulses a little, so a tail holds less than the law says.
-_TAIL_SHARE = 0.85
+# A tail is fitted to so many rings that were seen, and may go on for so many that were not.
+_SEEN_RINGS, _UNSEEN_RINGS = 4, 8
+_LOBE_DOUBT = 0.35  # side lobes make a ring's power stray this far from the law
+_STEEPEST = 0.15  # from one octave to the next
 # A signal's main part is taken to be at most so many times the band with this share of its power.
 _MAIN_PARTS = {0.9: 2.5, 0.65: 6.0}
 _SIDE_LOBE = 0.08  # of the density at the centre
+_HUMP, _FAR = 2, 0.07  # times the density further in, and cycles a sample
 _FAINT = 2  # times the noise
-_LINE_BINS = 7
+_LINE_BINS, _UNRESOLVED = 7, 3.5
 # Skirts fall to a quarter in an octave, or to 0.4 where they fold. What keeps this much is level.
 _LEVEL = 0.5
 
@@ -49,6 +53,11 @@ class Occupancy:
     def band(self, share: float) -> tuple[float, float]:
         """The centre and width of the band with this share of the power."""
         return central_band(self.frequencies, self.powers, 1 - share)
+
+    @property
+    def is_one_line(self) -> bool:
+        """Whether most of the power lies in a band that is too narrow to be resolved."""
+        return self.band(0.8)[1] <= _UNRESOLVED * (self.frequencies[1] - self.frequencies[0])
 
     @property
     def main_width(self) -> float:
@@ -114,7 +123,17 @@ def occupancy(
     limit = _own_rings(
         ring_powers, variances, np.bincount(rings, noise), sizes, detected, is_carrier
     )
+    # A plain hump far out is a harmonic or an image, or it would have been detected as a part.
+    densities = ring_powers / sizes
+    nearer = np.max([np.roll(densities, shift) for shift in (1, 2, 3)], axis=0)
+    is_hump = (densities > _HUMP * abs(nearer)) & (ring_powers > _FAINT * np.bincount(rings, noise))
+    limit = min([limit, *np.flatnonzero(is_hump & is_outside & (radii > _FAR))])
     last = _last_ring(ring_powers[:limit], variances[:limit], is_carrier)
+
+    goes_on = last >= len(radii) - 2
+    is_whole_band = len(frequencies) * (frequencies[1] - frequencies[0]) > 0.99
+    if last == len(radii) - 1 and last > detected and not is_whole_band:
+        last -= 1  # the view cuts the outermost ring short
 
     shape = np.where(rings == 0, excess, ndimage.uniform_filter1d(excess * is_own, 3))
     shape = np.maximum(shape, 1e-6 * noise)
@@ -124,13 +143,12 @@ def occupancy(
     own = np.where(rings <= last, shape * scales[halves], 0)
     if own.sum() <= 0:
         return None
-    tail = _tail(ring_powers, variances, last) if radii[last] < 0.5 else 0.0
+    tails, chances = _tails(ring_powers[:limit], variances[:limit], last, radii[last])
+    widths = [_bandwidth(frequencies, own, each, radii[last]) for each in tails]
+    bandwidth = np.exp(chances @ np.log(widths))
+    tail = float(chances @ tails.sum(axis=1))
     allowed = _OUTSIDE * (own.sum() + tail)
-    if tail >= allowed:
-        bandwidth = min(2 * radii[last] * tail / allowed, 1)
-    else:
-        bandwidth = central_band(frequencies, own, (allowed - tail) / own.sum())[1]
-    goes_on = last >= len(radii) - 2 and ring_powers[last] > 0.1 * allowed
+    goes_on &= ring_powers[last] > 0.1 * allowed
     is_buried = (pedestal - 1) / pedestal * noise.sum() > max(allowed, noise.sum() / 4)
     return Occupancy(frequencies, own, tail, float(bandwidth), bool(goes_on or is_buried))
 
@@ -219,15 +237,36 @@ def _last_ring(powers: np.ndarray, variances: np.ndarray, is_carrier: bool) -> i
     return last
 
 
-def _tail(powers: np.ndarray, variances: np.ndarray, last: int) -> float:
-    """The power beyond ring `last`, if each octave out holds half of what the one before did."""
-    if last < 5:
-        return 0.0
+def _tails(
+    powers: np.ndarray, variances: np.ndarray, last: int, radius: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """What the rings beyond `last` may hold, as (guesses, rings), and the chance of each guess.
+
+    If the last two octaves follow the law of rectangular pulses, each further one holds half of
+    what the one before did. The guesses differ in where that ends, which noise may well hide.
+    """
     nearer = powers[last - 3 : last - 1].sum()
     farther = powers[last - 1 : last + 1].sum()
-    if not 0.25 * nearer < farther < nearer:
-        return 0.0
-    tail = float(nearer + farther) / 3
-    beyond = slice(last + 1, last + 3)
-    is_denied = powers[beyond].sum() + 2 * np.sqrt(variances[beyond].sum()) < tail / 2
-    return 0.0 if is_denied else _TAIL_SHARE * tail
+    if last < 4 or radius >= 0.5 or not _STEEPEST * nearer < farther < nearer:
+        return np.zeros((1, _UNSEEN_RINGS)), np.ones(1)
+    steps = np.arange(1 - _SEEN_RINGS, _UNSEEN_RINGS + 1)
+    law = _RING_GROWTH**-steps * (radius * _RING_GROWTH ** (steps - 1) < 0.5)
+    shapes = law * (steps <= np.arange(_UNSEEN_RINGS + 1)[:, None])
+    rings = slice(last + 1 - _SEEN_RINGS, last + 1 + _UNSEEN_RINGS)
+    seen = powers[rings]
+    rough = law[: len(seen)] * (nearer + farther) / law[:_SEEN_RINGS].sum()
+    doubts = np.sqrt(variances[rings] + (_LOBE_DOUBT * rough) ** 2 + 1e-300)
+    fitted = shapes[:, : len(seen)] / doubts
+    scales = np.maximum(fitted @ (seen / doubts) / (fitted**2).sum(axis=1), 0)
+    misfits = ((seen / doubts - scales[:, None] * fitted) ** 2).sum(axis=1)
+    return scales[:, None] * shapes[:, _SEEN_RINGS:], softmax(-misfits / 2)
+
+
+def _bandwidth(frequencies: np.ndarray, own: np.ndarray, tail: np.ndarray, radius: float) -> float:
+    """That of 99% of the power, where `tail` has the rings beyond `radius`."""
+    beyond = np.append(np.cumsum(tail[::-1])[::-1], 0)
+    allowed = _OUTSIDE * (own.sum() + beyond[0])
+    if beyond[0] < allowed:
+        return central_band(frequencies, own, (allowed - beyond[0]) / own.sum())[1]
+    rings = np.interp(-allowed, -beyond, np.arange(len(beyond)))
+    return min(2 * radius * _RING_GROWTH**rings, 1)

@@ -60,6 +60,11 @@ class Patch:
     def energy(self) -> float:
         return self.power * self.on_frames
 
+    def pauses_in(self, frames: range) -> bool:
+        """Whether it is off in any of these frames."""
+        part = self.active[max(0, frames.start - self.start) : max(0, frames.stop - self.start)]
+        return int(part.sum()) < len(frames)
+
     def overlap(self, other: "Patch") -> int:
         """Frames in common or, if negative, between them."""
         return min(self.stop, other.stop) - max(self.start, other.start)

@@ -10,14 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastent.radio.envelopes import LIKELY, SURE, envelopes_agree
+from fastent.radio.envelopes import LIKELY, SURE, edges_oppose, envelopes_agree
 from fastent.radio.patches import Patch, Patience, band_of
 from fastent.radio.survey import Survey
 
 # Patches that are keyed themselves may pause so much longer, as packets that are repeated do.
 REPEAT_PATIENCE = 4
 _KEYED = 0.95  # the most of its frames in which a keyed patch is on
-_PULSE_CELLS = 100
+_PULSE_CELLS, _PULSE_FRAMES = 100, 3
+_TWINS = 3.0  # standard deviations that convince of patches that start and stop together
 SURE_FRAMES = 6
 _DENSER = 5
 # Spectral lines of one signal lie this close, in cycles a sample, if its ends are seen; and if not.
@@ -29,7 +30,10 @@ _HARMONIC, _IMAGE, _TAIL, _CLICK, _SPUR = 8, 12, 15, 20, 30
 
 
 class Relation(enum.Enum):
+    """A `PULSE` is a part that is too brief to say anything of the band."""
+
     PART = enum.auto()
+    PULSE = enum.auto()
     GHOST = enum.auto()
 
 
@@ -98,11 +102,56 @@ class Pair:
         is_beside = self.pause < 0 and (
             self.during >= 0.5 or (self.below < _COMPARABLE and -3 * self.pause > self.weak.frames)
         )
+        if self._is_stray_pulse() and self.during >= 1 and self.wider > 3 * self.strong.width:
+            return Relation.PULSE
+        if self._is_swept_in_turn():
+            return Relation.PART
         if found := self._within() or self._after():
             return found
+        if self._are_tones():
+            return Relation.PART
         if self.during >= 0.8 and self._is_ghost():
             return Relation.GHOST
         return self._side_by_side() if is_beside else None
+
+    def _is_swept_in_turn(self) -> bool:
+        """Whether one level of power is now in the one band, and now in the other beside it."""
+        weak, strong = self.weak, self.strong
+        if self.pause >= 0 or {weak.kind, strong.kind} != {"burst"} or self.below > _EQUAL / 2:
+            return False
+        start, stop = max(weak.start, strong.start), min(weak.stop, strong.stop)
+        first, second = (
+            each.active[start - each.start : stop - each.start] for each in (weak, strong)
+        )
+        most = min(weak.on_frames, strong.on_frames, int((first | second).sum()))
+        return 3 * int((first & second).sum()) <= most and -self.common_bins <= self.wider / 2
+
+    def _are_tones(self) -> bool:
+        """Whether the one goes off whenever the other comes on, be their packets short or many."""
+        weak, strong = self.weak, self.strong
+        if -2 * self.pause < min(weak.frames, strong.frames) or self.common_bins > 0:
+            return False
+        if {weak.kind, strong.kind} != {"burst"} or not self._may_be_tones(_HARMONIC):
+            return False
+        if not self._share_an_end():
+            return False
+        is_twin = self.coincide and self.has_ends
+        return edges_oppose(weak, strong, self.leaders, self.survey) > (_TWINS if is_twin else SURE)
+
+    def _share_an_end(self) -> bool:
+        """Whether at one end of their common time, each stops or at least pauses."""
+        weak, strong = self.weak, self.strong
+        start, stop = max(weak.start, strong.start), min(weak.stop, strong.stop)
+        slack = 3 + (stop - start) // 8
+        windows = (range(start - slack, start + 1), range(stop - 1, stop + slack))
+        return any(weak.pauses_in(each) and strong.pauses_in(each) for each in windows)
+
+    def _may_be_tones(self, most_below: float) -> bool:
+        """Clipping silences a spur and makes harmonics of the other tone, which are opposed too."""
+        if abs(self.below) < _EQUAL:
+            return True
+        is_alike = self.weak.kind == self.strong.kind and self.below < most_below
+        return is_alike and not self.survey.is_clipped(self.strong)
 
     def _within(self) -> Relation | None:
         """For patches that share time and band."""
@@ -111,6 +160,9 @@ class Pair:
             if self._stands_on_it():
                 return None
             return Relation.PART if self.below < _COMPARABLE else Relation.GHOST
+        is_inside = self.common_bins >= strong.width - 1 and 2 - self.pause >= strong.frames
+        if is_inside and weak.kind == strong.kind == "burst" and self.below <= _EQUAL / 2:
+            return Relation.PART  # all its power rests on one frequency for a while
         if (
             self.during >= 0.7
             and self.common_bins >= -1
@@ -118,6 +170,10 @@ class Pair:
             and weak.width <= 3 * strong.width
         ):
             return Relation.PART if self.below < _EQUAL else Relation.GHOST  # an excursion
+        is_fitful = weak.kind == "burst" and weak.active.mean() < 0.5 and weak.width <= strong.width
+        is_fringe = self.common_bins > 0 and self.during >= 0.7 and self.below > _EQUAL
+        if strong.kind == "steady" and not strong.is_line and is_fitful and is_fringe:
+            return Relation.GHOST  # the peaks of its deviation
         if self.coincide and 2 * self.common_bins >= strong.width:
             return Relation.PART if self.below < 20 else Relation.GHOST  # a carrier's sidebands
         if (
@@ -154,13 +210,13 @@ class Pair:
         if "steady" in (weak.kind, strong.kind):
             return None
         shorter = min(weak.frames, strong.frames)
-        meet = (
-            -3 - shorter / 4
-            <= self.pause
-            <= 2 + (self.common_bins < self.narrower / 2) * shorter / 4
-        )
+        most_overlap = 3 + (shorter / 4 if self.common_bins >= -1 else 0)
+        most_pause = 2 + (shorter / 4 if self.common_bins < self.narrower / 2 else 0)
+        meet = -most_overlap <= self.pause <= most_pause
         if meet and self.below < _EQUAL and self.common_bins >= -1 - self.narrower / 4:
-            return Relation.PART  # a sweep goes on, or a carrier begins to be modulated
+            # A sweep goes on, or a carrier begins to be modulated; or it is only a click.
+            is_click = weak.frames <= _PULSE_FRAMES and weak.width > 3 * strong.width
+            return Relation.PULSE if is_click else Relation.PART
         if (
             meet
             and self.below > _TAIL
@@ -186,13 +242,23 @@ class Pair:
     def as_repeats(self) -> Relation | None:
         """For keyed packets that are sent again and again, and what then turns out to be theirs."""
         found = (self.is_keyed and self.as_pulses(REPEAT_PATIENCE)) or self._within()
+        if not found and self._is_stray_pulse():
+            return Relation.PULSE
         return found or (Relation.GHOST if self.during >= 0.8 and self._is_ghost() else None)
+
+    def _is_stray_pulse(self) -> bool:
+        """A pulse that is cut short, or falls across frames, looks wider and weaker than it is."""
+        weak, strong = self.weak, self.strong
+        is_train = strong.kind == "burst" and strong.active.mean() < _KEYED
+        is_over_it = 2 * self.common_bins >= strong.width and self.apart <= weak.width / 2
+        return bool(is_train and is_over_it and weak.frames <= _PULSE_FRAMES)
 
     def _is_ghost(self) -> bool:
         weak, strong, survey = self.weak, self.strong, self.survey
         from_mirror = abs(math.remainder(weak.centre + strong.centre, survey.bins))
-        if self.below > _IMAGE and from_mirror <= strong.width / 2 + 2:
-            return self.coincide or weak.frames < 8 or self.below > _SPUR  # unequal I and Q
+        is_mirrored = self.below > _IMAGE and from_mirror <= strong.width / 2 + 2
+        if is_mirrored and (self.coincide or weak.frames < 8 or self.below > _SPUR):
+            return True  # unequal I and Q
         if self.below > _SPUR and self.coincide and self.has_ends:
             return True
         if self.below > _CLICK and weak.frames <= 2:
@@ -232,4 +298,4 @@ class Pair:
             self.coincide and self.has_ends and self.below < 8 and self.apart < 12 * self.wider
         )
         is_opposed = score < -(LIKELY if is_twin else SURE)
-        return Relation.PART if is_opposed and self.below < _TAIL else None
+        return Relation.PART if is_opposed and self._may_be_tones(_TAIL) else None

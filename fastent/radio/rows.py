@@ -15,3 +15,12 @@ def wrap(cycles: np.ndarray) -> np.ndarray:
 def at(values: np.ndarray, index: np.ndarray) -> np.ndarray:
     """One element of each row."""
     return values[np.arange(len(values)), index]
+
+
+def phasor(cycles: np.ndarray) -> np.ndarray:
+    """exp(2πi · cycles) in single precision, which is several times faster."""
+    angle = (cycles - np.rint(cycles)).astype(np.float32) * np.float32(2 * np.pi)
+    out = np.empty(angle.shape, np.complex64)
+    out.real = np.cos(angle)
+    out.imag = np.sin(angle)
+    return out

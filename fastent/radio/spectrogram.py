@@ -13,7 +13,7 @@ import scipy.fft
 import scipy.special
 from scipy import ndimage
 
-from fastent.kernels.radio.spectrogram import frame_powers
+from fastent.kernels.radio.spectrogram import FINE_FRAMES, GROUP, frame_powers
 
 MIN_BINS = 16
 # Under a Hann window, this many neighbouring bins are worth one independent look at the noise.
@@ -35,32 +35,48 @@ class Samples(Protocol):
 class Spectrogram:
     """`power` is (frames, bins). A frame that is not `live` is constant or has missing samples.
 
-    `dc` is the constant that was taken off the samples.
+    `dc` is the constant that was taken off the samples. `fine` is empty unless it was asked for.
+    It has a row for each `FINE_FRAMES`, in which each bin is split into `GROUP` narrower ones.
+    Those of bin k lie at k, k + bins and so on.
     """
 
     power: np.ndarray
     live: np.ndarray
     dc: complex
+    fine: np.ndarray
 
     @classmethod
     def of(
-        cls, samples: Samples, starts: np.ndarray, bins: int, keep_dc: bool = False
+        cls,
+        samples: Samples,
+        starts: np.ndarray,
+        bins: int,
+        keep_dc: bool = False,
+        split: bool = False,
     ) -> "Spectrogram":
         """Of the frames of complex64 `samples` that begin at `starts`, in rising order.
 
         The samples are taken a piece at a time, so they need never be in memory together.
         """
-        power = np.empty((len(starts), bins), np.float32)
+        # As one block, the allocator keeps this for the next call. Fresh pages cost more than FFTs.
+        fine_rows = len(starts) // FINE_FRAMES if split else 0
+        cells = np.empty((len(starts) + fine_rows * GROUP, bins), np.float32)
+        power = cells[: len(starts)]
+        fine = cells[len(starts) :].reshape(fine_rows, GROUP * bins)
+        fine[:] = 0
         middle = np.empty((len(starts), 3), np.complex64)
         live = np.empty(len(starts), bool)
         window = _window(bins)
-        for first in range(0, len(starts), step := max(1, _PIECE // bins)):
+        for first in range(0, len(starts), step := max(FINE_FRAMES, _PIECE // bins)):
             rows = slice(first, first + step)
             places = starts[rows]
             piece = np.ascontiguousarray(samples[places[0] : places[-1] + bins]).view(np.float32)
-            live[rows] = frame_powers(piece, places - places[0], window, power[rows], middle[rows])
+            finer = fine[first // FINE_FRAMES : (first + step) // FINE_FRAMES]
+            live[rows] = frame_powers(
+                piece, places - places[0], window, power[rows], middle[rows], finer
+            )
         if keep_dc or not live.any():
-            return cls(power, live, 0j)
+            return cls(power, live, 0j, fine)
         # A constant lies in three bins alone. Medians keep a burst at 0 Hz from moving it.
         response = scipy.fft.fft(window[::2].astype(float))[bins // 2 - 1 : bins // 2 + 2]
         means = middle[live, 1] / response[1]
@@ -71,7 +87,7 @@ class Spectrogram:
         )
         dc = complex(np.median(means.real), np.median(means.imag))
         power[live, bins // 2 - 1 : bins // 2 + 2] = abs(middle[live] - dc * response) ** 2
-        return cls(power, live, dc)
+        return cls(power, live, dc, fine)
 
     @property
     def bins(self) -> int:

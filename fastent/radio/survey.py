@@ -1,11 +1,12 @@
 """A block of samples with its spectrogram and floor: all that finding and measuring look at."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from fastent.radio.floor import Floor
-from fastent.radio.patches import Patch
+from fastent.radio.floor import Floor, between_pulses
+from fastent.radio.patches import Patch, band_of
 from fastent.radio.spectrogram import Samples, Spectrogram
 
 _CLIPPED_SHARE = 0.005
@@ -17,16 +18,18 @@ class Survey:
     """Frame t of the spectrogram is the `bins` samples from t * `bins` on."""
 
     samples: Samples
+    rate: float
     spectrogram: Spectrogram
     floor: Floor
 
     @classmethod
-    def of(cls, samples: Samples, bins: int) -> "Survey | None":
+    def of(cls, samples: Samples, rate: float, bins: int) -> "Survey | None":
         """Of complex64 samples; None if all of them are constant or missing."""
-        spectrogram = Spectrogram.of(samples, np.arange(len(samples) // bins) * bins, bins)
+        starts = np.arange(len(samples) // bins) * bins
+        spectrogram = Spectrogram.of(samples, starts, bins, split=True)
         if not spectrogram.live.any():
             return None
-        return cls(samples, spectrogram, Floor.of(spectrogram))
+        return cls(samples, rate, spectrogram, Floor.of(between_pulses(spectrogram)))
 
     @property
     def bins(self) -> int:
@@ -42,6 +45,12 @@ class Survey:
         if stop > self.frames * self.bins or not self.spectrogram.live.all():
             samples[~np.isfinite(samples)] = 0
         return samples
+
+    def snr(self, power: float, offset: float, bandwidth: float) -> float:
+        """Of this power over the floor in this band, in dB."""
+        low = math.floor((offset - bandwidth / 2 + 0.5) * self.bins)
+        density = band_of(self.floor.noise, low, low + math.ceil(bandwidth * self.bins) + 1).mean()
+        return 10 * math.log10(power / (float(density) * bandwidth))
 
     def is_clipped(self, patch: Patch) -> bool:
         """Whether the converter sat at its limit for some of this patch."""

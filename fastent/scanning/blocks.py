@@ -36,7 +36,7 @@ class Blocks(Framing):
 
     tail: bool = True
 
-    def in_samples(self, rate: float | None, with_hop: bool = True) -> tuple[int, int]:
+    def in_samples(self, rate: float | None) -> tuple[int, int]:
         return block_shape(rate)
 
 

@@ -50,6 +50,13 @@ def test_bursts_with_the_spectrum_of_the_noise_are_found():
     np.testing.assert_array_equal(fe.find_bursts(noise(12) * (1 + 9 * truth[:, None])), truth)
 
 
+def test_a_faint_click_between_bursts_keeps_no_window():
+    truth = np.arange(40) >= 32
+    windows = noise(40) + 30 * truth[:, None] * keyed(40)
+    windows[10, 500:540] *= 4
+    np.testing.assert_array_equal(fe.find_bursts(windows), truth)
+
+
 def test_a_fading_signal_keeps_all_its_windows():
     assert fe.find_bursts(noise(60) + np.geomspace(5, 50, 60)[:, None] * keyed(60)).all()
 

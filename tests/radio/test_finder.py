@@ -94,6 +94,45 @@ def test_images_and_harmonics_of_a_clipped_burst_have_no_rows(name):
     )
 
 
+@pytest.mark.parametrize("gain", [3, 60], ids=["linear", "clipped"])
+@pytest.mark.parametrize(
+    "on",
+    [during(50_000, 51_500), BURST & (TIME % 11_000 < 10_000), BURST & (TIME % 9000 < 1500)],
+    ids=["brief", "close packets", "brief packets"],
+)
+@pytest.mark.parametrize(("period", "index", "offset"), [(13, 5, 0.12), (26, 14, -0.01)])
+def test_far_tones_are_one_signal_however_its_packets_come(period, index, offset, on, gain):
+    received = quantised(noise() + 10 * fsk(period, index) * on * tone(offset), gain)
+    found = [signal.offset for signal in find_signals(received, 250e3)]
+    assert found
+    assert found == pytest.approx([offset] * len(found), abs=0.03)
+
+
+@pytest.mark.parametrize("offset", [0.155, -0.165, 0.05])
+def test_harmonics_of_clipping_move_neither_centre_nor_width(offset):
+    pulses = np.convolve(held([0, 1], 250), np.ones(8) / 8, "same") * BURST
+    signal = only(quantised(noise() + 100 * pulses * tone(offset), 6), 250e3)
+    assert signal.offset == pytest.approx(offset, abs=0.003)
+    assert signal.bandwidth < 0.1
+
+
+def test_a_carrier_that_leads_a_packet_is_part_of_it():
+    packets = np.where(TIME % 11_000 < 1500, 1, fsk(52, 10)) * during(22_000, 43_000)
+    assert only(noise() + 20 * packets * tone(0.1), 250e3).start == pytest.approx(22_000, abs=100)
+
+
+@pytest.mark.parametrize("sweeps", [2, 3, 5])
+def test_a_few_quick_sweeps_are_one_row(sweeps):
+    pitches = (TIME / 24_000 * sweeps % 1 - 0.5) * 0.07
+    clean = np.exp(2j * np.pi * np.cumsum(pitches)) * during(48_000, 72_000) * tone(0.2)
+    assert only(noise() + at_snr(clean, 15)).offset == pytest.approx(0.2, abs=0.007)
+
+
+def test_a_pulse_that_the_capture_cuts_short_belongs_to_its_train():
+    pulses = (TIME % 1500 < 400) & (TIME > 30_000)
+    assert only((noise() + 100 * pulses * tone(0.2))[:171_280], 250e3).stop > 171_000
+
+
 @pytest.mark.parametrize("other", [BURST, during(70_000, 180_000)], ids=["together", "overlapping"])
 @pytest.mark.parametrize("name", ["narrow QPSK", "OOK", "MSK"])
 def test_a_weak_signal_beside_a_strong_one_has_its_own_row(other, name):
@@ -102,6 +141,13 @@ def test_a_weak_signal_beside_a_strong_one_has_its_own_row(other, name):
     found = sorted(find_signals(noise() + strong + weak, RATE), key=lambda signal: signal.offset)
     assert [signal.offset for signal in found] == pytest.approx([-0.3, 0.1], abs=0.003)
     assert found[0].snr == pytest.approx(8, abs=2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_neighbours_that_overlap_for_a_while_are_apart(seed):
+    first = at_snr(qpsk(30, seed) * during(50_000, 66_000) * tone(0.2), 15)
+    second = at_snr(fsk(100, 1, 4, seed) * during(61_500, 170_000) * tone(0.144), 14)
+    assert len(find_signals(noise() + first + second, RATE)) == 2
 
 
 def test_neighbouring_channels_are_apart():
@@ -152,6 +198,30 @@ def test_a_signal_may_lie_on_the_dc_spike_or_across_the_bands_edge(offset):
 def test_a_signal_that_fades_or_sweeps_is_one_row(signal):
     found = only(noise() + signal)
     assert (found.start, found.stop) == pytest.approx((0, LENGTH), abs=1000)
+
+
+@pytest.mark.parametrize("level", [2, 100])
+@pytest.mark.parametrize("offset", [-0.21, 0.48])
+def test_pulses_that_fill_the_capture_are_not_taken_for_the_floor(level, offset):
+    slots = np.concatenate([np.r_[1, np.zeros(gap)] for gap in held([4, 8], 1)[:300]])
+    pulses = np.repeat(slots, 125)[:LENGTH] * tone(offset)
+    signal = only(quantised(noise() + level * pulses, 6), 250e3)
+    assert signal.offset == pytest.approx(offset, abs=0.005)
+    assert signal.stop - signal.start > 0.98 * LENGTH
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_peaks_of_continuous_fm_have_no_rows(seed):
+    sound = noise(seed + 1, floor_db=lambda f: np.where(abs(f) < 0.002, 0, -200)).real
+    wave = np.exp(2j * np.pi * np.cumsum(sound / sound.std()) * 0.015) * tone(0.1)
+    assert only(noise() + at_snr(wave, 30)).offset == pytest.approx(0.1, abs=0.01)
+
+
+@pytest.mark.parametrize("reach", [4, 6, 50], ids="{} lobes".format)
+def test_skirts_under_the_noise_count_whether_or_not_a_filter_ends_them(reach):
+    spectrum = np.fft.fft(held([1, 1j, -1, -1j], 100))
+    clean = np.fft.ifft(spectrum * (abs(np.fft.fftfreq(LENGTH)) < reach / 100)) * BURST * tone(0.1)
+    assert only(noise() + at_snr(clean, 8)).snr == pytest.approx(8, abs=2)
 
 
 def test_real_samples_give_positive_frequencies_at_their_own_rate():
