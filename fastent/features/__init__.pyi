@@ -340,8 +340,10 @@ def carrier_lines(x: ArrayLike, *, axis: int | None = None, n_jobs: int | None =
 
     AM and OOK have the first, BPSK the second and QPSK the third; MSK has a pair of the second.
     Each order gives the log share of the power in the strongest line of segments of 32, 128 and
-    512 samples, which bear a drifting carrier, and in the two strongest of the whole frame. The
-    last columns are the lines of the lag products at 8, 32 and 96 samples, which chirps have.
+    512 samples, which bear a drifting carrier, and in the two strongest of the whole frame. Then
+    come the lines of the lag products at 8, 32 and 96 samples, which chirps have. The last columns
+    are positive if the strongest line's sidebands are those of AM, and negative for FM: the asinh
+    of a z-score, for means of 2 and 8 samples about means of 64 and 512.
 
     Parameters
     ----------
@@ -358,7 +360,7 @@ def carrier_lines(x: ArrayLike, *, axis: int | None = None, n_jobs: int | None =
         In order: `z1_segment32`, `z1_segment128`, `z1_segment512`, `z1_first`, `z1_second`,
         `z2_segment32`, `z2_segment128`, `z2_segment512`, `z2_first`, `z2_second`,
         `z4_segment32`, `z4_segment128`, `z4_segment512`, `z4_first`, `z4_second`, `sweep8`,
-        `sweep32`, `sweep96`.
+        `sweep32`, `sweep96`, `balance2_64`, `balance2_512`, `balance8_64`, `balance8_512`.
     """
 
 def chirp_trains(

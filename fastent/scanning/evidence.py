@@ -26,6 +26,8 @@ _NARROW = (
 # A low-pass filter at 0.16 cycles a sample. Importing scipy.signal for it would slow the start.
 _NARROWING = np.sinc(0.32 * np.arange(-15, 16)) * np.hamming(31)
 _NARROWING /= _NARROWING.sum()
+# Noise seldom gives more: for a cyclic prefix's cycle and its peak, and for the sidebands of AM.
+_NOISE_CYCLE, _NOISE_PROMINENCE, _NOISE_BALANCE = 4.35, 2.4, 0.7
 _SNR_LIMITS = (-5, 30)  # past these, the waveform's own faults matter more than noise does
 
 
@@ -56,3 +58,23 @@ def gather_evidence(cutout: Cutout) -> np.ndarray:
     # Over the noise in a fixed band, so that an error in the bandwidth cancels.
     snr = np.clip(cutout.snr + 10 * math.log10(4 * cutout.bandwidth), *_SNR_LIMITS)
     return np.r_[*values, math.log(length), snr]
+
+
+def prefix_period(evidence: np.ndarray) -> float:
+    """That of an OFDM symbol in samples, or NaN if noise would show as much of one."""
+    is_clear = _highest(evidence, "cyclic_prefix_cycle") > _NOISE_CYCLE
+    return math.exp(_highest(evidence, "cyclic_prefix_period")) if is_clear else math.nan
+
+
+def shows_prefix(evidence: np.ndarray) -> bool:
+    is_prominent = _highest(evidence, "cyclic_prefix_prominence") > _NOISE_PROMINENCE
+    return is_prominent or math.isfinite(prefix_period(evidence))
+
+
+def shows_sidebands(evidence: np.ndarray) -> bool:
+    return _highest(evidence, "carrier_lines_balance") > _NOISE_BALANCE
+
+
+def _highest(evidence: np.ndarray, start: str) -> float:
+    """Of the columns whose names start so."""
+    return float(evidence[np.char.startswith(evidence_columns(), start)].max())

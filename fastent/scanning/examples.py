@@ -8,7 +8,8 @@ import numpy as np
 from fastent.radio.cutouts import Cutout, cut_out, longest_input
 from fastent.radio.finder import find_signals
 from fastent.radio.occupancy import occupancy
-from fastent.radio.rows import squared
+from fastent.radio.rows import phasor, squared
+from fastent.scanning.evidence import gather_evidence, shows_prefix, shows_sidebands
 from fastent.scanning.ready import KEYED, UNKNOWN
 from fastent.simulate._radio import TRANSMITTERS, Arrival, transmit
 from fastent.simulate.channel import (
@@ -21,21 +22,26 @@ from fastent.simulate.channel import (
     to_8_bits,
     unit_power,
 )
-from fastent.simulate.waveforms.parts import Room, chance, log_uniform, phasor, pick
-from fastent.simulate.waveforms.unlisted import UNLISTED
+from fastent.simulate.waveforms.analogue import unsteady_carrier
+from fastent.simulate.waveforms.parts import Room, chance, log_uniform, pick
+from fastent.simulate.waveforms.unlisted import UNLISTED, interference
 
 LABELS = (*TRANSMITTERS, UNKNOWN)
 # The classes with the most variety get the most examples.
-_WEIGHTS = {"CW": 0.6, "OOK": 1.7, "2FSK": 2.0, "4FSK": 1.4, "FM": 1.2, UNKNOWN: 3.0}
+_WEIGHTS = {"OOK": 2.0, "2FSK": 2.4, "4FSK": 1.4, "FM": 1.2, "noise": 1.4, UNKNOWN: 3.8}
 _SHARES = np.array([_WEIGHTS.get(label, 1.0) for label in LABELS])
 _SHARES /= _SHARES.sum()
 # Remote controls, sensors and pagers: short, strong, and from cheap transmitters.
 _TELEMETRY = ("OOK", "2FSK", "4FSK")
-_FEWEST_UNITS = {"OOK": 24, "2FSK": 24, "4FSK": 50}
+_FEWEST_UNITS = {"OOK": 24, "2FSK": 24, "4FSK": 50, "CW": 24, "FM": 40, "noise": 24}
 _IN_PACKETS = {"OOK": 0.35, "2FSK": 0.25, "4FSK": 0.25}
 # The detector costs several times all the rest, so it makes only this share of the boxes.
-_DETECTED = 0.05
+_DETECTED, _HARSH_DETECTED = 0.04, 0.2
 _LONGEST = 16_000
+# What is weak and has fewer symbols than this is seldom a packet, and mostly interference.
+_FEW_SYMBOLS = 80
+# Examples without these would teach the model to take noise for OFDM, and a carrier for AM.
+_MARKS = {"OFDM": shows_prefix, "AM": shows_sidebands}
 
 
 class Example(NamedTuple):
@@ -64,16 +70,23 @@ def _arrival(rng: np.random.Generator, label: str, band: float, severity: float)
     if label == "OOK" and chance(rng, 0.08):
         return _crowd(rng, severity)
     if label == "OOK" and chance(rng, 0.2):  # a button held down, on a steady oscillator
-        room = Room(max(band, 0.4), _LONGEST, units=log_uniform(rng, 500, 2000))
+        room = Room(max(band, 0.4), 2 * _LONGEST, units=log_uniform(rng, 300, 2000))
         return transmit(rng, TRANSMITTERS[label], room, severity * pick(rng, (0, 0.02, 0.1)))
-    is_short = chance(rng, 0.4 if label in _TELEMETRY else 0.2)
+    if label == UNKNOWN and chance(rng, 0.1):  # narrow, so that little of it is seen
+        room = Room(band, _LONGEST, units=log_uniform(rng, 24, 400))
+        return transmit(rng, interference, room, severity)
+    is_short = label != "OFDM" and chance(rng, 0.4 if label in _TELEMETRY else 0.2)
     units = log_uniform(rng, 300, 1000 if chance(rng, 0.75) else 4000)
     if is_short:
         units = log_uniform(rng, _FEWEST_UNITS.get(label, 100), 400)
     if label == "OFDM":
-        units *= 2
+        units *= 2.5
     transmitter = pick(rng, UNLISTED) if label == UNKNOWN else TRANSMITTERS[label]
+    if label == "CW" and chance(rng, 0.5):
+        transmitter = unsteady_carrier
     arrival = transmit(rng, transmitter, Room(band, _LONGEST, units=units), severity)
+    if label == "CW":  # a scan cuts it out at a width that does not depend on its own
+        return arrival._replace(band=Band(arrival.band.centre, band))
     if label != "CW" and chance(rng, _IN_PACKETS.get(label, 0.05)):
         return arrival._replace(samples=in_packets(rng, arrival.samples)[:_LONGEST])
     return arrival
@@ -144,13 +157,18 @@ def _attempt(rng: np.random.Generator, label: str) -> Example | None:
     is_harsh = chance(rng, 0.5 if label in _TELEMETRY else 0.25)
     severity = rng.uniform(0.5, 1) if is_harsh else max(0, rng.uniform(-0.15, 0.5))
     snr = log_uniform(rng, 12, 55) if chance(rng, 0.55 if is_harsh else 0.2) else rng.uniform(1, 18)
-    is_detected = chance(rng, _DETECTED)
+    is_detected = chance(rng, _HARSH_DETECTED if is_harsh and label in _TELEMETRY else _DETECTED)
+    is_detected &= label != "CW"
     share = log_uniform(rng, 0.18, 0.45) if chance(rng, 0.9) else rng.uniform(0.45, 0.9)
-    is_slow = chance(rng, 0.3 if label in ("CW", "OOK", "2FSK") else 0.02)
+    is_slow = chance(rng, 0.3 if label in ("OOK", "2FSK") else 0.02)
     if is_slow or is_detected:
         share /= rng.uniform(2, 5)
     arrival = _arrival(rng, label, share, severity)
     length, width = len(arrival.samples), arrival.band.width
+    if label in _TELEMETRY and length * arrival.symbol_rate < _FEW_SYMBOLS:
+        snr = max(snr, rng.uniform(13, 30))
+    if label == "CW":
+        snr -= rng.uniform(0, 5)
 
     slack = log_uniform(rng, 0.001, 0.03 if chance(rng, 0.85) else 0.4) * length
     before, after = (rng.random(2) * slack).astype(int).tolist()
@@ -171,9 +189,9 @@ def _attempt(rng: np.random.Generator, label: str) -> Example | None:
     if is_detected:
         cutout = _detected(capture, signal, band)
     else:
-        is_whole = label == "AM" or chance(rng, 0.2)
+        is_whole = label in ("AM", "CW") or chance(rng, 0.2)
         cutout = _boxed(rng, capture, band, floor, _misjudgement(rng, label, is_slow), is_whole)
-    if cutout is None:
+    if cutout is None or (label in _MARKS and not _MARKS[label](gather_evidence(cutout))):
         return None
     return Example(cutout, label, cutout.rate / arrival.symbol_rate if label in KEYED else math.nan)
 

@@ -9,18 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from fastent.radio.cutouts import Cutout
+from fastent.radio.pulse_timing import checked_period
 from fastent.radio.symbol_rate import symbol_rate
-from fastent.scanning.evidence import evidence_columns, gather_evidence
-from fastent.scanning.network import Committee
+from fastent.scanning.evidence import evidence_columns, gather_evidence, prefix_period
+from fastent.scanning.network import Committee, Opinion
 
 UNKNOWN = "unknown"
 MODEL_FILE = Path(__file__).with_name("ready.npz")
 #: The labels whose symbol rates come from their edges.
 KEYED = ("OOK", "2FSK", "4FSK", "BPSK", "QPSK", "8PSK", "QAM")
 
-# The share of its probability that a label keeps, however unlike its examples a signal is.
-_STRANGE_YET_RIGHT = 0.3
-_LEAST_PREFIX_CYCLE = math.log1p(25)  # above what noise gives
+# Of a signal that is unlike its label's examples, any doubt among the members counts so many times
+# more; and even if they have none, the label is wrong so often.
+_DOUBTS_GROW, _STRANGE_AND_WRONG = 7, 0.25
+# A suspected spur gets one of these labels, if its first one turns out to be less likely than this.
+_OF_SPURS, _HOPELESS = ("CW", UNKNOWN), 0.1
 
 
 class Verdict(NamedTuple):
@@ -41,22 +44,38 @@ def ready_model() -> Committee:
     return model
 
 
+def _label(opinion: Opinion, labels: Sequence[str], suspicion: float) -> tuple[str, float]:
+    """The likeliest label and its probability."""
+    chances = opinion.labels[0]
+    label = labels[chances.argmax()]
+    probability = float(chances.max())
+    if label != UNKNOWN:
+        strangeness = 1 - float(opinion.familiarity[0])
+        probability **= 1 + _DOUBTS_GROW * strangeness
+        probability *= 1 - _STRANGE_AND_WRONG * strangeness
+    if label in _OF_SPURS or suspicion == 1:
+        return label, probability
+    probability /= probability + suspicion * (1 - probability)
+    if probability >= _HOPELESS:
+        return label, probability
+    weighted = chances * np.where(np.isin(labels, _OF_SPURS), suspicion, 1)
+    label = max(_OF_SPURS, key=lambda each: chances[labels.index(each)])
+    return label, float(weighted[labels.index(label)] / weighted.sum())
+
+
 def judge(cutout: Cutout, model: Committee) -> Verdict:
     evidence = gather_evidence(cutout)
     if not np.isfinite(evidence).all():
         return Verdict(UNKNOWN, 0.0, math.nan)
     opinion = model.consider(evidence[None])
-    label = model.labels[opinion.labels.argmax()]
-    probability = float(opinion.labels.max())
-    if label != UNKNOWN:
-        probability *= _STRANGE_YET_RIGHT + (1 - _STRANGE_YET_RIGHT) * float(opinion.familiarity[0])
+    label, probability = _label(opinion, model.labels, cutout.suspicion)
     rate = math.nan
     if label in KEYED:
-        rate = symbol_rate(cutout.samples, opinion.periods[0])
-    elif label == "OFDM":
-        named = dict(zip(model.columns, evidence.tolist(), strict=True))
-        if named["cyclic_prefix_cycle"] > _LEAST_PREFIX_CYCLE:
-            rate = math.exp(-named["cyclic_prefix_period"])
+        rate = symbol_rate(cutout.samples, opinion.periods[0], has_four_tones=label == "4FSK")
+    if label in ("OOK", "2FSK"):
+        rate = 1 / checked_period(cutout.samples, 1 / rate, has_tones=label == "2FSK")
+    if label == "OFDM":
+        rate = 1 / prefix_period(evidence)
     return Verdict(label, probability, rate)
 
 

@@ -12,8 +12,8 @@ from fastent.scanning.fitting import Table, fit_committee
 from fastent.scanning.network import Committee
 from fastent.scanning.ready import MODEL_FILE
 
-_EXAMPLES, _FEWEST_EXAMPLES = 72_000, 500
-_MEMBERS, _EPOCHS = 4, 20
+_EXAMPLES, _FEWEST_EXAMPLES = 90_000, 500
+_MEMBERS, _EPOCHS = 4, 26
 
 
 def simulate_table(numbers: range, seed: int) -> Table:

@@ -11,6 +11,7 @@ import numpy as np
 
 from fastent.core.checks import integer, number
 from fastent.radio.constellations import CONSTELLATIONS
+from fastent.radio.rows import phasor
 from fastent.simulate._frames import (
     Range,
     Seed,
@@ -29,7 +30,7 @@ from fastent.simulate.channel import (
     unit_power,
 )
 from fastent.simulate.waveforms import analogue, digital
-from fastent.simulate.waveforms.parts import Room, Transmitter, log_uniform, phasor
+from fastent.simulate.waveforms.parts import Room, Transmitter, log_uniform
 
 TRANSMITTERS: dict[str, Transmitter] = {
     "CW": analogue.cw,

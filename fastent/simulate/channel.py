@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 
-from fastent.radio.rows import squared
+from fastent.radio.rows import phasor, squared
 from fastent.simulate.waveforms.parts import (
     chance,
     log_uniform,
-    phasor,
     wander,
     white_noise,
 )

@@ -138,7 +138,23 @@ def carrier_lines(x):
         products = _products(z, lag)
         line = _pairs(_spectrum(products - products.mean())).max()
         values.append(_log_share(line, np.sum(abs(products) ** 2)))
+    size = _power_of_two(2 * len(z))
+    frequency = _first_highest(_periodograms(z, size)[0]) / size
+    tuned = z * np.exp(-2j * np.pi * frequency * np.arange(len(z)))
+    for span in (2, 8):
+        values += [_balance(_means(tuned, span), 2 * longer // span) for longer in (64, 512)]
     return np.array(values)
+
+
+def _balance(means, count):
+    along = across = whole = 0
+    for part in np.split(means, range(count, len(means), count)):
+        carrier = part.mean()
+        away = (part - carrier) * carrier.conjugate() / np.sqrt(abs(carrier) ** 2 + FLOOR)
+        along += np.sum(away.real**2)
+        across += np.sum(away.imag**2)
+        whole += np.sum(abs(part - carrier) ** 2)
+    return np.arcsinh((along - across) / (whole + FLOOR * len(means)) * np.sqrt(len(means)) / 4)
 
 
 def _refined(spectrum, peak):

@@ -71,6 +71,20 @@ def test_the_expected_period_chooses_among_lines_and_invents_none():
     assert np.isnan(symbol_rate(noise, expected))
 
 
+def test_four_tones_too_tightly_shaped_for_a_line_are_timed_by_their_eye():
+    expected = np.exp(-((np.arange(CELLS) - period_cell(6)) ** 2) / 8)
+    times = np.arange(-48, 49) / 6 + 1e-6
+    pulse = np.sinc(times) * np.cos(0.25 * np.pi * times) / (1 - (0.5 * times) ** 2)
+    rates = []
+    for seed in range(20):
+        symbols = np.random.default_rng(seed).choice([-3, -1, 1, 3], 130)
+        track = np.convolve(np.kron(symbols, np.eye(6)[0]), pulse, "same")
+        samples = np.exp(2j * np.pi * np.cumsum(track) * 0.135 / 6)
+        rates.append([symbol_rate(samples, expected, has_four_tones=way) for way in (False, True)])
+    by_lines, by_eye = np.isclose(rates, 1 / 6, rtol=0.02).sum(axis=0)
+    assert by_eye > max(by_lines, 12)
+
+
 def test_the_model_is_small_and_needs_no_scikit_learn():
     assert MODEL_FILE.stat().st_size < 2e6
     assert ready_model().labels == (*RADIO_CLASSES, "unknown")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import fastent as fe
 from fastent.scanning.blocks import ScanBlock
 from tests.scanning.conftest import RATE
-from tests.waves import at_snr, fsk, noise, qpsk
+from tests.waves import TIME, at_snr, fsk, held, noise, qpsk, tone
 
 COLUMNS = "source start samples time duration offset frequency bandwidth snr label probability"
 
@@ -163,3 +163,11 @@ def test_the_strongest_signal_of_real_captures_is_in_the_right_family(data_dir):
         if rows["label"][np.argmax(rows["snr"])][-3:] != label[-3:]:
             wrong.append(path.name)
     assert len(wrong) <= 2, wrong
+
+
+def test_a_line_that_a_loud_burst_keys_is_not_named_with_confidence():
+    pulses = held([0, 1], 150)
+    spur = 0.5 * tone(-0.3) * (1 - 0.9 * pulses)  # as when the receiver's gain gives way
+    rows = fe.scan(noise() + spur + 30 * pulses * (TIME > 3000) * tone(0.2), rate=250e3)
+    sure = (rows["probability"] >= 0.5) & ~np.isin(rows["label"], ["CW", "unknown"])
+    assert rows["offset"][sure] == pytest.approx([50e3], abs=500)

@@ -68,6 +68,8 @@ def envelope_shape(x: Signal) -> Columns:
 
     Examples
     --------
+    A carrier that is on for three slots of eight is at zero, or at the level of its pulses.
+
     >>> pulses = np.repeat([1, 0, 1, 0, 0, 0, 1, 0], 64) + 0j
     >>> np.exp(envelope_shape(pulses)[1:9]).round(1)
     array([0.6, 0. , 0. , 0. , 0.4, 0. , 0. , 0. ])
@@ -94,6 +96,14 @@ def frequency_shape(x: Signal) -> Columns:
     Each span gives the mean weight, log spread, asinh |skewness|, log(1 + kurtosis), and 13 values
     of the standardised characteristic function: two tones make ``comb3`` high, and four ``comb6``.
     Then come the log mean and RMS of the change over 3 to 384 samples, and how one-way it is.
+
+    Examples
+    --------
+    Two equally common tones have the least kurtosis that there is, which is 1.
+
+    >>> tones = np.exp(2j * np.pi * np.cumsum(np.tile(np.repeat([-0.1, 0.1], 500), 4)))
+    >>> np.expm1(frequency_shape(tones)[3]).round(1)
+    np.float64(1.0)
     """
     return shapes.frequency_shape(_centred(x))
 
@@ -112,6 +122,14 @@ def band_profile(x: Signal) -> Columns:
     The columns are the log shares of the power at 0 to 12 sixty-fourths of a cycle a sample from
     that frequency; the log mean square of the unit-mean spectrum in 32 to 2,048 bands; and the
     statistics of `frequency_shape`, with the spectrum for the distribution.
+
+    Examples
+    --------
+    Two tones at ±4/64 of a cycle a sample have all their power in the fifth column.
+
+    >>> tones = np.cos(2 * np.pi * 4 / 64 * np.arange(1024)) + 0j
+    >>> np.exp(band_profile(tones)[:6]).round(1)
+    array([0., 0., 0., 0., 1., 0.])
     """
     return lines.band_profile(_centred(x))
 
@@ -123,6 +141,7 @@ _CARRIER = [
         for name in (*(f"segment{size}" for size in lines.SEGMENTS), "first", "second")
     ),
     *(f"sweep{lag}" for lag in lines.SWEEP_LAGS),
+    *(f"balance{a}_{b}" for a in lines.SIDEBAND_SPANS for b in lines.CARRIER_SPANS),
 ]
 
 
@@ -132,8 +151,18 @@ def carrier_lines(x: Signal) -> Columns:
 
     AM and OOK have the first, BPSK the second and QPSK the third; MSK has a pair of the second.
     Each order gives the log share of the power in the strongest line of segments of 32, 128 and
-    512 samples, which bear a drifting carrier, and in the two strongest of the whole frame. The
-    last columns are the lines of the lag products at 8, 32 and 96 samples, which chirps have.
+    512 samples, which bear a drifting carrier, and in the two strongest of the whole frame. Then
+    come the lines of the lag products at 8, 32 and 96 samples, which chirps have. The last columns
+    are positive if the strongest line's sidebands are those of AM, and negative for FM: the asinh
+    of a z-score, for means of 2 and 8 samples about means of 64 and 512.
+
+    Examples
+    --------
+    BPSK has no carrier, but doubling its phase leaves nothing else.
+
+    >>> bpsk = np.repeat(np.random.default_rng(0).choice([-1, 1], 512), 4) + 0j
+    >>> np.exp(carrier_lines(bpsk)[[3, 8]]).round(1)
+    array([0., 1.])
     """
     return lines.carrier_lines(_centred(x))
 
@@ -152,6 +181,14 @@ def cyclic_prefix(x: Signal) -> Columns:
     correlation; its power over the mean of all lags; that mean; and its lag. A prefix also
     comes and goes with each symbol. So the strength of such a cycle follows, at the highest peak,
     on average over the 12 highest, and at the best of them; then its period, the OFDM symbol's.
+
+    Examples
+    --------
+    Symbols of 64 samples that begin with their last 16 repeat at a lag of 64, every 80 samples.
+
+    >>> bodies = np.random.default_rng(0).normal(size=(50, 128)).view(complex)
+    >>> np.exp(cyclic_prefix(np.hstack([bodies[:, -16:], bodies]).ravel())[[3, 7]]).round()
+    array([64., 80.])
     """
     return lines.cyclic_prefix(_centred(x))
 
@@ -176,6 +213,8 @@ def symbol_clock(x: Signal) -> Columns:
 
     Examples
     --------
+    The phase of bits that last 10 samples each can change only every 10 samples.
+
     >>> bits = np.random.default_rng(0).choice([-1, 1], 200)
     >>> np.exp(symbol_clock(np.repeat(bits, 10) + 0j)[0]).round(1)
     np.float64(10.0)
@@ -214,6 +253,14 @@ def symbol_constellation(x: Signal) -> Columns:
     `envelope_shape`, before and after a blind equaliser (Godard, 1980). With their phases
     multiplied by 2, 4 and 8, they give lines as in `carrier_lines`, in segments of 32 to 1,024
     symbols, and the real part and magnitude of the correlation of neighbours.
+
+    Examples
+    --------
+    All QPSK symbols are alike once their phases are multiplied by 4, and not when doubled.
+
+    >>> qpsk = np.repeat(np.random.default_rng(0).choice([1, 1j, -1, -1j], 1000), 8)
+    >>> symbol_constellation(qpsk)[[28, 33]].round(1)  # z2_step_size and z4_step_size
+    array([0., 1.])
     """
     return levels.symbol_constellation(_centred(x), _periods(x, timing.PHASE))
 
@@ -225,5 +272,13 @@ def symbol_tones(x: Signal) -> Columns:
     The symbols are taken at the frequency clock of `symbol_clock`. The columns are the statistics
     of `frequency_shape`, for the tones as they are, and less a fifth of each neighbour, which
     undoes Gaussian shaping.
+
+    Examples
+    --------
+    Four evenly spaced tones have a kurtosis of 41/25, where two would have 1.
+
+    >>> steps = np.random.default_rng(0).permutation(np.tile([-3, -1, 1, 3], 200)) / 40
+    >>> np.expm1(symbol_tones(np.exp(2j * np.pi * np.cumsum(np.repeat(steps, 16))))[2]).round(1)
+    np.float64(1.6)
     """
     return levels.symbol_tones(_centred(x), _periods(x, timing.FREQUENCY))

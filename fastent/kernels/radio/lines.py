@@ -13,6 +13,7 @@ from fastent.kernels.radio.tracks import (
     mean,
     power,
     running_sums,
+    spin,
     total,
     window_means,
 )
@@ -21,6 +22,8 @@ from fastent.kernels.support.compile import helper, kernel
 
 RINGS, RESOLUTIONS = 13, (32, 128, 512, 2048)
 ORDERS, SEGMENTS, SWEEP_LAGS = (1, 2, 4), (32, 128, 512), (8, 32, 96)
+#: The carrier is the mean over each of so many samples, and its sidebands over each of so many.
+CARRIER_SPANS, SIDEBAND_SPANS = (64, 512), (2, 8)
 SHORTEST_REPEAT = 24
 #: An OFDM symbol is longer than its FFT by a factor between these.
 LEAST_PREFIX, MOST_PREFIX = 1.025, 1.36
@@ -96,10 +99,40 @@ def double_phase(z: np.ndarray) -> np.ndarray:
     return out
 
 
+@helper()
+def _on_its_line(z: np.ndarray) -> np.ndarray:
+    """Turned so that its strongest line lies at zero, which its mean frequency only nearly does."""
+    size = power_of_two(2 * z.size)
+    frequency = _first_highest(periodograms(z, size)) / size
+    out = np.empty(z.size, np.complex128)
+    for i in range(z.size):
+        out[i] = z[i] * spin(-frequency * i)
+    return out
+
+
+@helper(reorder=True)
+def _sideband_balance(means: np.ndarray, count: int) -> float:
+    """How far the samples stray along their carrier, less how far across it, as a z-score.
+
+    Each `count` of them has its own carrier. Noise strays both ways alike, however strong it is.
+    """
+    balance = whole = 0.0
+    for start in range(0, means.size, count):
+        part = means[start : start + count]
+        carrier = mean(part)
+        squares = 0j
+        for i in range(part.size):
+            squares += (part[i] - carrier) * (part[i] - carrier)
+            whole += power(part[i] - carrier)
+        balance += (squares * (carrier * carrier).conjugate()).real / (power(carrier) + FLOOR)
+    return math.asinh(balance / (whole + FLOOR * means.size) * math.sqrt(means.size) / 4)
+
+
 @kernel()
 def carrier_lines(rows: np.ndarray) -> np.ndarray:
     each = len(SEGMENTS) + 2
-    out = np.empty((rows.shape[0], each * len(ORDERS) + len(SWEEP_LAGS)), np.float64)
+    lines = each * len(ORDERS) + len(SWEEP_LAGS)
+    out = np.empty((rows.shape[0], lines + len(CARRIER_SPANS) * len(SIDEBAND_SPANS)), np.float64)
     for row in range(rows.shape[0]):
         raised = rows[row]
         for k in range(len(ORDERS)):
@@ -117,6 +150,12 @@ def carrier_lines(rows: np.ndarray) -> np.ndarray:
             whole = total(spectrum) + products.size * power(steady) + FLOOR
             share = _highest_pair(spectrum) / whole
             out[row, each * len(ORDERS) + k] = math.log(share + 100 * FLOOR)
+        sums = running_sums(_on_its_line(rows[row]))
+        for k in range(len(SIDEBAND_SPANS)):
+            means = window_means(sums, SIDEBAND_SPANS[k])
+            for j in range(len(CARRIER_SPANS)):
+                count = 2 * CARRIER_SPANS[j] // SIDEBAND_SPANS[k]
+                out[row, lines + k * len(CARRIER_SPANS) + j] = _sideband_balance(means, count)
     return out
 
 

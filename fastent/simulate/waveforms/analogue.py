@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastent.radio.rows import phasor
 from fastent.simulate.waveforms.parts import (
     Room,
     Waveform,
@@ -9,8 +10,8 @@ from fastent.simulate.waveforms.parts import (
     coloured_noise,
     log_uniform,
     message,
-    phasor,
     pick,
+    wander,
 )
 
 
@@ -18,11 +19,33 @@ def cw(rng: np.random.Generator, room: Room) -> Waveform:
     return Waveform(np.ones(len(room.clock(1, rng).time), np.complex64))
 
 
+def unsteady_carrier(rng: np.random.Generator, room: Room) -> Waveform:
+    """As a receiver's own lines are: with drift, hum, phase noise, steps of gain or a neighbour."""
+    clock = room.clock(1, rng)
+    time, length = clock.time, len(clock.time)
+    cycles = np.zeros(length)
+    if chance(rng, 0.5):
+        cycles += rng.uniform(-4, 4) * np.linspace(-0.5, 0.5, length) ** 2
+    if chance(rng, 0.4):
+        cycles += rng.uniform(0, 0.03) * np.sin(log_uniform(rng, 0.1, 3) * time)
+    if chance(rng, 0.5):
+        cycles += log_uniform(rng, 0.02, 0.5) * wander(rng, length, log_uniform(rng, 1, 12))
+    samples = phasor(cycles)
+    if chance(rng, 0.4):
+        gains = rng.uniform(0.6, 1, rng.integers(2, 8))
+        samples *= gains[np.arange(length) * len(gains) // length]
+    for _ in range(pick(rng, (0, 1, 1, 2))):
+        samples += log_uniform(rng, 0.04, 0.3) * phasor(
+            rng.uniform(-0.5, 0.5) * time + rng.random()
+        )
+    return Waveform(samples)
+
+
 def am(rng: np.random.Generator, room: Room) -> Waveform:
-    """Both sidebands and the carrier. The sidebands hold 3% to 35% of the power."""
+    """Both sidebands and the carrier. The sidebands hold 1.5% to 35% of the power."""
     clock = room.clock(2.5, rng)
     sound = message(rng, clock)
-    depth = max(0.17, rng.uniform(0.3, 1.1) / np.quantile(abs(sound), 0.98))
+    depth = max(0.125, rng.uniform(0.3, 1.1) / np.quantile(abs(sound), 0.98))
     return Waveform(np.maximum(1 + depth * sound, 0) + 0j)
 
 
@@ -62,6 +85,10 @@ def chirp(rng: np.random.Generator, room: Room) -> Waveform:
 
 
 def noise(rng: np.random.Generator, room: Room) -> Waveform:
-    order = pick(rng, (2, 3, 4, 6, 8, 16, 60, 60))
+    order = pick(rng, (2, 3, 4, 6, 8, 16, 30, 60, 60, 200, 200, 200))
     clock = room.clock(1 + 2 / order, rng)
-    return Waveform(coloured_noise(rng, clock, lambda f: (1 + (2 * f) ** (2 * order)) ** -0.5))
+
+    def response(f: np.ndarray) -> np.ndarray:
+        return (1 + np.minimum(abs(2 * f), 2 ** (20 / order)) ** (2 * order)) ** -0.5
+
+    return Waveform(coloured_noise(rng, clock, response))

@@ -5,6 +5,7 @@ import scipy.fft
 import scipy.signal
 
 from fastent.radio.constellations import CONSTELLATIONS, square_grid
+from fastent.radio.rows import phasor
 from fastent.simulate.waveforms.parts import (
     Clock,
     Room,
@@ -15,7 +16,6 @@ from fastent.simulate.waveforms.parts import (
     keyed,
     log_uniform,
     manchester,
-    phasor,
     pick,
     raised_cosine,
     sampled,
@@ -57,8 +57,13 @@ def _packets(rng: np.random.Generator, slots: np.ndarray) -> np.ndarray:
     return np.resize(np.r_[lead, slots[: int(log_uniform(rng, 40, 400))], pause], len(slots))
 
 
-def _switched(rng: np.random.Generator, slots: np.ndarray, clock: Clock, rise: float) -> np.ndarray:
-    """An oscillator that is switched on and off, with the faults of cheap ones."""
+def _switched(
+    rng: np.random.Generator, slots: np.ndarray, clock: Clock, rise: float, swing: float
+) -> np.ndarray:
+    """An oscillator that is switched on and off, with the faults of cheap ones.
+
+    One that runs freely, with no crystal, swings over so many cycles a slot during a pulse.
+    """
     edges = np.flatnonzero(np.diff(slots, prepend=0, append=0)).astype(float)
     if chance(rng, 0.4):
         edges[1::2] += rng.uniform(-0.2, 0.2)
@@ -75,7 +80,11 @@ def _switched(rng: np.random.Generator, slots: np.ndarray, clock: Clock, rise: f
     if chance(rng, 0.35):  # it is pulled off its frequency as it starts
         pull = pick(rng, (-1, 1)) * log_uniform(rng, 0.1, 5)
         cycles += np.cumsum(on * np.exp(-age / log_uniform(rng, 0.05, 2))) * pull * clock.step
-    if chance(rng, 0.35):  # and starts at any phase
+    if swing:
+        settling = np.exp(-age / log_uniform(rng, 0.3, 4)) * pick(rng, (-1, 1))
+        strays = rng.normal(0, rng.uniform(0, 0.3), len(edges) + 1)[(passed + 1) // 2]
+        cycles += np.cumsum(on * (settling + strays)) * swing * clock.step
+    if swing or chance(rng, 0.35):  # and starts at any phase
         cycles += rng.random(len(edges) + 1)[(passed + 1) // 2]
     if chance(rng, 0.2):
         turns = clock.units * log_uniform(rng, 0.05, 2)
@@ -87,7 +96,8 @@ def ook(rng: np.random.Generator, room: Room) -> Waveform:
     """Its symbol is the time slot: the shortest pulse or gap."""
     rise = log_uniform(rng, 0.004, 0.35)
     shaped = chance(rng, 0.15)
-    clock = room.clock(2.5 if shaped else min(12, 3 + 0.3 / rise), rng)
+    swing = log_uniform(rng, 1, 10) if not shaped and chance(rng, 0.15) else 0
+    clock = room.clock(2.5 if shaped else min(12, 3 + 0.3 / rise) + swing, rng)
     slots = _packets(rng, _slots(rng, clock.units))
     slots[0] = 1
     if shaped:
@@ -96,7 +106,7 @@ def ook(rng: np.random.Generator, room: Room) -> Waveform:
         )
         samples = keyed(slots.astype(float), pulse, clock) + 0j
     else:
-        samples = _switched(rng, slots, clock, rise)
+        samples = _switched(rng, slots, clock, rise, swing)
     if chance(rng, 0.2):  # some carrier leaks between the pulses
         samples += log_uniform(rng, 0.02, 0.25 if chance(rng, 0.8) else 1)
     return Waveform(samples, clock.step)

@@ -12,6 +12,8 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
+from fastent.radio.rows import phasor
+
 Item = TypeVar("Item")
 
 #: Points to a unit of time at which smooth waveforms are made, before interpolation.
@@ -67,15 +69,6 @@ def pick(rng: np.random.Generator, items: Sequence[Item]) -> Item:
 
 def chance(rng: np.random.Generator, probability: float) -> bool:
     return rng.random() < probability
-
-
-def phasor(cycles: np.ndarray) -> np.ndarray:
-    """exp(2πi · cycles) in single precision, which is several times faster."""
-    angle = (cycles - np.rint(cycles)).astype(np.float32) * np.float32(2 * np.pi)
-    out = np.empty(angle.shape, np.complex64)
-    out.real = np.cos(angle)
-    out.imag = np.sin(angle)
-    return out
 
 
 def white_noise(rng: np.random.Generator, length: int) -> np.ndarray:

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from fastent.radio.rows import phasor
 from fastent.simulate.waveforms import analogue, digital
 from fastent.simulate.waveforms.parts import (
     Room,
@@ -13,9 +14,9 @@ from fastent.simulate.waveforms.parts import (
     keyed,
     log_uniform,
     message,
-    phasor,
     pick,
     speech,
+    wander,
     white_noise,
 )
 
@@ -30,7 +31,7 @@ _VARYING: tuple[Transmitter, ...] = (analogue.am, partial(digital.linear, points
 
 
 def many_tone_fsk(rng: np.random.Generator, room: Room) -> Waveform:
-    return digital.fsk(rng, room, pick(rng, (3, 8, 8, 8, 16, 32)))
+    return digital.fsk(rng, room, pick(rng, (3, 5, 7, 8, 8, 8, 16, 32)))
 
 
 def many_level_ask(rng: np.random.Generator, room: Room) -> Waveform:
@@ -41,8 +42,10 @@ def many_level_ask(rng: np.random.Generator, room: Room) -> Waveform:
 def other_constellation(rng: np.random.Generator, room: Room) -> Waveform:
     """16PSK, rings of points as in APSK, or points at random."""
     rings = np.r_[_ring(4), rng.uniform(2.5, 3.2) * _ring(12)]
+    if chance(rng, 0.4):
+        rings = np.r_[rings, rng.uniform(4.3, 5.3) * _ring(16)]
     scattered = white_noise(rng, int(rng.integers(3, 8)))
-    return digital.linear(rng, room, pick(rng, (_ring(16), rings, scattered)))
+    return digital.linear(rng, room, pick(rng, (_ring(16), rings, rings, scattered)))
 
 
 def staggered_psk(rng: np.random.Generator, room: Room) -> Waveform:
@@ -106,6 +109,29 @@ def pulse_train(rng: np.random.Generator, room: Room) -> Waveform:
     return Waveform((clock.time % period < 1) + 0j)
 
 
+def interference(rng: np.random.Generator, room: Room) -> Waveform:
+    """From a power supply or a screen: a few lines that wobble, and may pulse with the mains."""
+    clock = room.clock(1, rng)
+    time, length = clock.time, len(clock.time)
+    samples = np.zeros(length, complex)
+    for _ in range(pick(rng, (1, 2, 3, 4, 6))):
+        turns = clock.units * log_uniform(rng, 0.03, 0.3)
+        pitch = rng.uniform(-0.3, 0.3) + log_uniform(rng, 0.02, 0.15) * wander(rng, length, turns)
+        level = abs(1 + rng.uniform(0.3, 1) * wander(rng, length, turns))
+        samples += rng.uniform(0.4, 1) * level * phasor(np.cumsum(pitch) * clock.step)
+    if chance(rng, 0.4):
+        samples *= abs(np.sin(log_uniform(rng, 0.1, 0.8) * time)) ** rng.uniform(1, 4)
+    return Waveform(samples)
+
+
+def keyed_two_ways(rng: np.random.Generator, room: Room) -> Waveform:
+    """FSK whose symbols also carry data in their levels or phases."""
+    tones = digital.fsk(rng, room, pick(rng, (2, 4)))
+    numbers = (np.arange(len(tones.samples)) * tones.symbol_rate).astype(int)
+    points = pick(rng, (np.array([rng.uniform(0.2, 0.5), 1]), np.linspace(0.2, 1, 4), _ring(4)))
+    return Waveform(tones.samples * rng.choice(points, numbers[-1] + 1)[numbers])
+
+
 def combination(rng: np.random.Generator, room: Room) -> Waveform:
     """The product of two waveforms, or two to four side by side or on top of each other."""
     is_product = chance(rng, 0.4)
@@ -130,4 +156,5 @@ UNLISTED: tuple[Transmitter, ...] = (
     *(many_tone_fsk, many_level_ask, other_constellation, staggered_psk) * 2,
     *(suppressed_carrier, comb, hopping, combination) * 2,
     *(many_tone_fsk, combination, noise_pulses, pulse_train),
+    *(keyed_two_ways, other_constellation, interference),
 )
