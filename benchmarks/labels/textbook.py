@@ -202,6 +202,31 @@ def _tone_pairs(rng, count):
     return Burst(np.exp(2j * np.pi * np.cumsum(keys, axis=1) / 40).sum(axis=0), 12)
 
 
+def _frank(rng, count):
+    """Radar pulses with a polyphase code."""
+    order = rng.integers(5, 9)
+    code = np.exp(2j * np.pi * np.outer(range(order), range(order)).ravel() / order)
+    return _linear(rng, np.resize(np.pad(code, (0, len(code))), count))
+
+
+def _hexagon(rng, count):
+    points = np.append(np.exp(2j * np.pi * np.arange(6) / 6), 0)
+    return _linear(rng, rng.choice(points, count))
+
+
+def _walsh(rng, count):
+    """Three users who share a band by orthogonal codes."""
+    codes = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]])
+    return _linear(rng, (rng.choice([-1, 1], (count // 4, 3)) @ codes).ravel())
+
+
+def _tone_bursts(rng, count):
+    """Each symbol is one of twelve tones, in one of four time slots."""
+    gates = np.eye(4)[rng.integers(4, size=count // 4)].ravel()
+    track = np.repeat(rng.integers(12, size=len(gates)) - 5.5, 36)
+    return Burst(np.repeat(gates, 36) * np.exp(2j * np.pi * np.cumsum(track) / 36), 36)
+
+
 #: Of no kind that the model's training has.
 UNSEEN = {
     "6FSK": lambda rng, count: _fsk(rng, count, 6),
@@ -212,6 +237,12 @@ UNSEEN = {
     "chaos": _chaos,
     "ringing": _ringing,
     "tone pairs": _tone_pairs,
+    "5PSK": lambda rng, count: _psk(rng, count, 5),
+    "duobinary": lambda rng, count: _linear(rng, np.convolve(rng.choice([-1, 1], count), [1, 1])),
+    "Frank": _frank,
+    "hexagon": _hexagon,
+    "Walsh": _walsh,
+    "tone bursts": _tone_bursts,
 }
 
 
@@ -223,8 +254,11 @@ class Truth(NamedTuple):
     symbol_rate: float
 
 
-def capture(rng, make, snr_db):
-    """One signal of 5 to 100 kBd and 400 to 1,200 symbols, with mild impairments, and its truth."""
+def transmission(rng, make, snr_db):
+    """Samples around 0 Hz, to be added to unit noise; their bandwidth; and their symbol rate.
+
+    It has 400 to 1,200 symbols at 5 to 100 kBd, drifts, and half of the time has an echo.
+    """
     burst = make(rng, int(rng.uniform(400, 1200)))
     baud = min(5e3 * 20 ** rng.random(), 0.9 * RATE / burst.each)
     ratio = Fraction(RATE / baud / burst.each).limit_denominator(7)
@@ -241,11 +275,19 @@ def capture(rng, make, snr_db):
     width = max((high - low) * burst.each * baud, 0.1 * baud)
     x = signal.resample_poly(x, ratio.numerator, ratio.denominator)
     x *= np.sqrt(10 ** (snr_db / 10) * width / RATE / np.mean(abs(x) ** 2))
+    return x, width, baud
+
+
+def white_noise(rng, length):
+    return rng.standard_normal(2 * length, np.float32).view(np.complex64) * 0.5**0.5
+
+
+def capture(rng, make, snr_db):
+    """One signal, with I/Q imbalance and a DC spike, and its truth."""
+    x, width, baud = transmission(rng, make, snr_db)
     offset = rng.uniform(-1, 1) * max(0, 0.42 * RATE - width / 2)
     start = 40_000 + len(x) // 4
-    samples = (
-        rng.standard_normal(2 * (2 * start + len(x)), np.float32).view(np.complex64) * 0.5**0.5
-    )
+    samples = white_noise(rng, 2 * start + len(x))
     samples[start : start + len(x)] += x * np.exp(2j * np.pi * offset / RATE * np.arange(len(x)))
     samples += 0.02 * samples.conj() + 0.4
     return samples, Truth(start, len(x), offset, width, baud)

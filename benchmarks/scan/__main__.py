@@ -1,4 +1,4 @@
-"""python -m benchmarks.scan [scenes] [noise] [captures] [idle] [busy]
+"""python -m benchmarks.scan [scenes] [second] [noise] [captures] [idle] [busy]
 
 Each part prints its table and writes it into docs/scanning.md. `captures` needs
 FASTENT_TEST_DATA, and `idle` needs rtl_433 on the path.
@@ -10,7 +10,8 @@ from benchmarks.scan import captures, scenes, speed
 from benchmarks.timing import DOCS, publish
 
 PARTS = {
-    "scenes": scenes.accuracy,
+    "scenes": scenes.own_accuracy,
+    "second": scenes.second_accuracy,
     "noise": scenes.false_rows,
     "captures": captures.accuracy,
     "idle": speed.idle,

@@ -1,14 +1,17 @@
 """Simulated scenes, whose truth is known, and noise alone."""
 
+from collections import defaultdict
+
 import numpy as np
 
 import fastent as fe
+from benchmarks.scan import second_scenes
 from benchmarks.timing import table
 
 SNRS = (15, 8, 3)
 SCENES, SIGNALS, SECONDS = 25, 13, 1.2
 # No scene of these seeds was looked at while the scanner was made.
-FIRST_SEED = 50_000
+FIRST_SEED = 60_000
 NOISE_CAPTURES, NOISE_SAMPLES = 30, 10**7
 
 
@@ -32,49 +35,58 @@ def pairs(scene, rows):
     return found, int(is_free.sum())
 
 
-def outcomes(snr):
-    """Lists of Booleans by name, and the spare rows for each signal."""
-    results = {name: [] for name in ("found", "keyed", "centre", "snr", "label", "rate")}
+def own_scene(seconds, snr_db, seed):
+    return fe.simulate.scene(SIGNALS, seconds, snr_db=snr_db, seed=seed)
+
+
+def outcomes(make, snr):
+    """Lists of Booleans by title, and the spare rows for each signal."""
+    results = defaultdict(list)
     spare = 0
     for number in range(SCENES):
-        scene = fe.simulate.scene(
-            SIGNALS, SECONDS, snr_db=snr, seed=FIRST_SEED + 100 * snr + number
-        )
+        scene = make(SECONDS, snr, FIRST_SEED + 100 * snr + number)
         rows = fe.scan(scene.samples, rate=scene.rate, n_jobs=1)
         found, left = pairs(scene, rows)
         spare += left
         for signal, index in found:
             results["found"].append(index is not None)
-            if signal.label != "CW":
-                results["keyed"].append(index is not None)
             if index is None:
                 continue
             row = {name: column[index] for name, column in rows.items()}
             results["centre"].append(abs(row["offset"] - signal.offset) <= signal.bandwidth / 10)
             results["snr"].append(abs(row["snr"] - signal.snr) <= 2)
+            if signal.label != "CW":
+                results["modulated"].append(results["snr"][-1])
             results["label"].append(row["label"] == signal.label)
             if np.isfinite(signal.symbol_rate):
                 results["rate"].append(abs(row["symbol_rate"] / signal.symbol_rate - 1) <= 0.02)
     return results, spare / (SCENES * SIGNALS)
 
 
-def accuracy():
-    measured = [outcomes(snr) for snr in SNRS]
+def accuracy(name, make):
+    measured = [outcomes(make, snr) for snr in SNRS]
     titles = {
         "found": "Signals found",
-        "keyed": "The same, without bare carriers",
         "centre": "Of those found: centre within a tenth of the bandwidth",
         "snr": "SNR within 2 dB",
+        "modulated": "The same, without bare carriers",
         "label": "Label right",
         "rate": "Symbol rate within 2%",
     }
     rows = [
-        [title, *(f"{np.mean(results[name]):.1%}" for results, _ in measured)]
-        for name, title in titles.items()
+        [title, *(f"{np.mean(results[key]):.1%}" for results, _ in measured)]
+        for key, title in titles.items()
     ]
-    rows[-1][2:] = [""] * (len(SNRS) - 1)  # docs/ready-model.md has rates at lower SNRs
-    rows.insert(2, ["Spare rows for 100 signals", *(f"{100 * spare:.1f}" for _, spare in measured)])
-    return table([f"{SCENES * SIGNALS} signals at an SNR of", *(f"{snr} dB" for snr in SNRS)], rows)
+    rows.insert(1, ["Spare rows for 100 signals", *(f"{100 * spare:.1f}" for _, spare in measured)])
+    return table([f"{name}, at an SNR of", *(f"{snr} dB" for snr in SNRS)], rows)
+
+
+def own_accuracy():
+    return accuracy("`fe.simulate.scene`", own_scene)
+
+
+def second_accuracy():
+    return accuracy("The second generator", second_scenes.scene)
 
 
 def false_rows():
