@@ -16,7 +16,9 @@ import numpy as np
 Layers = Sequence[np.ndarray]
 
 _INPUT_LIMIT = 6  # standard deviations
-_SHARPNESS = 30  # so that familiarity is 0.99 at a distance of 0.85
+# Familiarity is a half at this distance, and 0.99 at three quarters of it. The examples are harsher
+# than most signals are, so it is less than the 1 within which they lie.
+_STRANGE, _SHARPNESS = 0.82, 15
 
 
 def standardise(evidence: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
@@ -86,7 +88,8 @@ class Committee:
             ],
             float,
         )
-        return Opinion(labels, softmax(for_periods).mean(axis=0), 1 / (1 + distances**_SHARPNESS))
+        familiarity = 1 / (1 + (distances / _STRANGE) ** _SHARPNESS)
+        return Opinion(labels, softmax(for_periods).mean(axis=0), familiarity)
 
     def save(self, file: IO[bytes]) -> None:
         stacked = (np.array(part, np.float16) for part in zip(*self.members, strict=True))
