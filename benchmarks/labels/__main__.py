@@ -94,7 +94,7 @@ def unlisted_table(groups):
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks.labels", description=__doc__)
     parser.add_argument("--count", type=int, default=30, help="signals of each kind and SNR")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=5150)
     options = parser.parse_args()
     rng = np.random.default_rng(options.seed)
 
