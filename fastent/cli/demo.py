@@ -23,7 +23,10 @@ def _scan_a_scene(seed: int, jobs: int) -> None:
     from fastent import simulate
     from fastent.scanning.scans import scan
 
-    scene = simulate.scene(len(_SCENE_CLASSES), 0.8, classes=_SCENE_CLASSES, seed=seed)
+    # Much shorter OFDM has too few symbols to be told from noise.
+    scene = simulate.scene(
+        len(_SCENE_CLASSES), 0.8, classes=_SCENE_CLASSES, symbols=(1500, 3000), seed=seed
+    )
     print(
         f"Simulated 0.8 s of radio at {scene.rate / 1e6:g} MS/s; `fastent scan` finds in it:\n",
         flush=True,
