@@ -201,6 +201,8 @@ def _csv_numbers(matrix: np.ndarray) -> list[bytes]:
 
 def _csv_texts(texts: list[str]) -> list[bytes]:
     """Most columns need no care, which one search of them all shows."""
+    if texts[0] is texts[-1] and texts.count(texts[0]) == len(texts):
+        return [_csv_cell(texts[0])] * len(texts)
     joined = "\0" + "\0".join(texts)
     if not any(mark in joined for mark in _MAY_NEED_CARE) and joined.count("\0") == len(texts):
         return joined[1:].encode(errors="backslashreplace").split(b"\0")

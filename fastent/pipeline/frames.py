@@ -194,5 +194,5 @@ def column_of(blocks: list[Frames], name: str, unknown: object = np.nan) -> np.n
 
 def _spread(value: np.ndarray | str, count: int) -> np.ndarray:
     if isinstance(value, str):
-        return np.full(count, value, object)
+        return np.array([value], object).repeat(count)  # np.full would copy the text each time
     return value if value.ndim else np.full(count, value)

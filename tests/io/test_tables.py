@@ -35,8 +35,11 @@ def test_csv_keeps_every_digit_and_character(tmp_path, blocks):
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(1)", "\t=1", " =1"])
 def test_csv_text_is_never_a_formula(tmp_path, text):
-    write_table([{"source": np.array([text])}], tmp_path / "t.csv")
-    assert read_csv(tmp_path / "t.csv") == [{"source": "'" + text}]
+    columns = {"source": [text] * 3, "label": [text, "plain", text]}
+    write_table([{name: np.array(v, object) for name, v in columns.items()}], tmp_path / "t.csv")
+    safe = "'" + text
+    expected = [{"source": safe, "label": label} for label in (safe, "plain", safe)]
+    assert read_csv(tmp_path / "t.csv") == expected
 
 
 @pytest.mark.parametrize("text", ["-", "+", "-3", "+0.5"])
