@@ -8,13 +8,26 @@ import numpy as np
 
 from fastent.kernels.support.compile import helper, kernel
 from fastent.kernels.support.elementary import LN2
-from fastent.kernels.support.entropies import shannon
+from fastent.kernels.support.entropies import add_span, shannon
 
 # Columns of a search: the best delay so far, its information, and 1 once that is final.
 DELAY, INFORMATION, FOUND = range(3)
 # A minimum stands once no lower value has come within this factor of its delay.
 _CONFIRMED = 1.25
 _ROUNDING = 1e-9
+_STRETCHES = 4
+
+
+@helper(inline=True)
+def _add_pair(
+    cells: np.ndarray, shares: np.ndarray, i: int, delay: int, bins: int, joint: np.ndarray
+) -> None:
+    earlier, later = np.uint64(i), np.uint64(i + delay)
+    cell, now, then = cells[earlier] * bins + cells[later], shares[earlier], shares[later]
+    joint[np.uint64(cell)] += (1 - now) * (1 - then)
+    joint[np.uint64(cell + 1)] += (1 - now) * then
+    joint[np.uint64(cell + bins)] += now * (1 - then)
+    joint[np.uint64(cell + bins + 1)] += now * then
 
 
 @helper()
@@ -25,21 +38,20 @@ def _information(
     bins, pairs = margins.shape[1], cells.size - delay
     for cell in range(joint.size):
         joint[cell] = 0.0
-    for i in range(pairs):
-        later = np.uint64(i + delay)
-        cell, now, then = cells[i] * bins + cells[later], shares[i], shares[later]
-        joint[np.uint64(cell)] += (1 - now) * (1 - then)
-        joint[np.uint64(cell + 1)] += (1 - now) * then
-        joint[np.uint64(cell + bins)] += now * (1 - then)
-        joint[np.uint64(cell + bins + 1)] += now * then
+    # Neighbours in a smooth signal share cells, and would wait for each other. Distant ones do not.
+    stretch = pairs // _STRETCHES
+    for i in range(stretch):
+        for k in range(_STRETCHES):
+            _add_pair(cells, shares, k * stretch + i, delay, bins, joint)
+    for i in range(_STRETCHES * stretch, pairs):
+        _add_pair(cells, shares, i, delay, bins, joint)
     occupied = 0
     for a in range(bins):
-        across = down = 0.0
+        margins[0, a], margins[1, a] = add_span(joint, a * bins, (a + 1) * bins), 0.0
+        occupied += margins[0, a] > _ROUNDING * pairs
+    for a in range(bins):
         for b in range(bins):
-            across += joint[np.uint64(a * bins + b)]
-            down += joint[np.uint64(b * bins + a)]
-        margins[0, a], margins[1, a] = across, down
-        occupied += across > _ROUNDING * pairs
+            margins[1, b] += joint[np.uint64(a * bins + b)]
     bits = shannon(margins[0]) + shannon(margins[1]) - shannon(joint)
     return bits * LN2, (occupied - 1) ** 2 / (4 * pairs)
 
