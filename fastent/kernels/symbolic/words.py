@@ -195,7 +195,12 @@ def distinct_entropies(ordered: np.ndarray, slacks: np.ndarray) -> np.ndarray:
         x, slack, size = ordered[row], slacks[row], ordered.shape[1]
         while size and math.isnan(x[size - 1]):
             size -= 1
-        last = run = 0
+        gaps = last = run = 0
+        for i in range(size - 1):
+            gaps += x[i] + slack < x[i + 1]
+        if gaps == size - 1:  # all differ, which this quicker loop shows
+            out[row] = math.log2(size)
+            continue
         for i in range(size):
             is_new = i > 0 and x[np.uint64(i - 1)] + slack < x[i]
             last += is_new
