@@ -171,7 +171,8 @@ def extract(
         values, channels = values.squeeze(-2 if window is None else -3), None
     elif plan.channels is not None:
         channels = plan.group_names(channels or [str(k) for k in range(plan.channels)])
-    place = first.channel_axis + first.frames.ndim + bool(series) if channels else None
+    dimensions = first.frames.ndim + bool(series)  # a list is one more axis
+    place = dimensions + first.channel_axis if channels else None
     table = FeatureTable(
         values, names, plan.parameters, channels=channels, channel_axis=place, rate=first.rate
     )

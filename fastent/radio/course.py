@@ -97,11 +97,8 @@ def _edges(patch: Patch, survey: Survey) -> tuple[int, int]:
     centre = frequency_of(patch.centre, bins)
     width = min((patch.width + 2) / bins, 1)
     step = max(1, int(0.5 / width))
-    noise = float(band_of(survey.floor.background, patch.low, patch.high).mean()) * min(
-        2 * width, 1
-    )
-    if patch.kind == "steady":
-        noise = float(band_of(survey.floor.noise, patch.low, patch.high).mean()) * min(2 * width, 1)
+    densities = survey.floor.noise if patch.kind == "steady" else survey.floor.background
+    noise = float(band_of(densities, patch.low, patch.high).mean()) * min(2 * width, 1)
     level = 1 + patch.power / bins / noise
     threshold = noise * max(math.log(level) * level / max(level - 1, 1e-9), level / 8)
     margin = -(-reach(width, width) // step) * step

@@ -75,7 +75,7 @@ def measure(patch: Patch, others: Sequence[Patch], survey: Survey, has_dc: bool)
     # What an overloaded receiver spreads further was never sent.
     near = patch.width / bins / 2 + max(patch.width / bins / 4, _NEAR)
     found = _occupancy(stretch, patch, beside, survey, near if is_clipped else math.inf)
-    if found is not None and _is_faint(found, patch, survey) and patch.is_line:
+    if found is not None and patch.is_line and _is_faint(found, patch, survey):
         # The skirts of a neighbour may have been taken for its sidebands.
         found = _occupancy(stretch, patch, beside, survey, LINE_BINS / bins)
     if found is None:

@@ -18,8 +18,8 @@ from fastent.kernels.support.levels import MEAN, SCALE, SD, accumulate
 
 
 def _spectra(rows: np.ndarray) -> np.ndarray:
-    """The FFT of each row; one-sided if they are real."""
-    return complex_spectra(rows, True) if rows.dtype.kind == "c" else real_spectra(rows)
+    """The FFT of each row; one-sided if they are real. Only compiled code has it."""
+    raise NotImplementedError
 
 
 @overload(_spectra, strict=False)
